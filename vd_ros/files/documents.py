@@ -1,29 +1,35 @@
 """YAML documents as plain dictionaries."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from datetime import date
 from io import StringIO
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
+from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from vd_ros.errors import InputError
 
-MAX_BYTES = 1_000_000
+MAX_CHARACTERS = 1_000_000
+MAX_EXPANDED = 20_000_000  # characters, with every alias written out
 MAX_VALUES = 200_000
 MAX_DEPTH = 16
 
 
-def read_text(path: Path, max_bytes: int = MAX_BYTES, errors: str = "strict") -> str:
+def read_text(path: Path, errors: str = "strict") -> str:
     try:
-        if path.stat().st_size > max_bytes:
-            raise InputError(f"{path}: larger than the limit of {max_bytes / 1e6:g} MB")
-        return path.read_text(encoding="utf-8-sig", errors=errors)
+        with path.open(encoding="utf-8-sig", errors=errors) as file:
+            text = file.read(MAX_CHARACTERS + 1)  # a pipe or a device does not tell its size
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"{path}: larger than the limit of {MAX_CHARACTERS / 1e6:g} MB")
+    return text
 
 
 def read_document(path: Path) -> dict[str, Any]:
@@ -48,8 +54,12 @@ def read_versioned(path: Path, newest: int) -> dict[str, Any]:
 def parse(text: str, source: str) -> Any:
     """Any YAML value. `source` names it in errors."""
     text = text.replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
+    yaml = YAML(typ="safe", pure=True)
+    yaml.Constructor = _BoundedConstructor
     try:
-        value = YAML(typ="safe", pure=True).load(text)
+        return _plain(yaml.load(text))
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         place = f"{source}, line {mark.line + 1}" if mark else source
@@ -57,37 +67,78 @@ def parse(text: str, source: str) -> Any:
         if "'\\t'" in problem:
             problem = "a tab; YAML takes spaces only"
         raise InputError(f"{place}: not valid YAML: {problem}") from None
-    except (ValueError, TypeError) as error:  # such as a date that does not exist
-        raise InputError(f"{source}: not valid YAML: {error}") from None
     except RecursionError:
         raise InputError(f"{source}: nested deeper than {MAX_DEPTH} levels") from None
-    return _Normalizer(source).copy(value, 0)
+    except Exception as error:  # a bad date, tag, escape or directive each raises its own kind
+        raise InputError(f"{source}: not valid YAML: {error}") from None
 
 
-class _Normalizer:
-    """Copies a document within the limits, which also bounds what aliases can expand to."""
+class _BoundedConstructor(SafeConstructor):
+    """Measures what aliases and merge keys would expand to, before anything is built."""
 
-    def __init__(self, source: str) -> None:
-        self.source = source
-        self.values = 0
+    def construct_document(self, node: Node) -> Any:
+        values, characters, waiting = 1, 0, [(node, 0)]
+        while waiting:
+            part, depth = waiting.pop()
+            if isinstance(part, ScalarNode):
+                characters += len(part.value)
+            elif isinstance(part, MappingNode):
+                values += len(part.value)
+                for key, item in part.value:
+                    if not isinstance(key, ScalarNode):
+                        raise InputError(f"the key in line {key.start_mark.line + 1} is not a name")
+                    if key.value != "<<":
+                        waiting += [(key, depth + 1), (item, depth + 1)]
+                    else:  # what is merged lies at this very level
+                        waiting.append((item, depth - isinstance(item, SequenceNode)))
+            else:
+                values += len(part.value)
+                waiting += [(item, depth + 1) for item in part.value]
+            if depth > MAX_DEPTH:
+                raise InputError(f"nested deeper than {MAX_DEPTH} levels")
+            if values > MAX_VALUES:
+                raise InputError(f"more than {MAX_VALUES} values")
+            if characters > MAX_EXPANDED:
+                raise InputError(f"its aliases expand to over {MAX_EXPANDED / 1e6:g} MB")
+        return super().construct_document(node)
 
-    def copy(self, value: Any, depth: int) -> Any:
-        self.values += 1
-        if depth > MAX_DEPTH:
-            raise InputError(f"{self.source}: nested deeper than {MAX_DEPTH} levels")
-        if self.values > MAX_VALUES:
-            raise InputError(f"{self.source}: more than {MAX_VALUES} values")
-        if isinstance(value, list):
-            return [self.copy(item, depth + 1) for item in value]
-        if not isinstance(value, dict):
-            return value
-        mapping = {}
-        for key, item in value.items():
-            name = str(key).strip().lower()
-            if name in mapping:
-                raise InputError(f"{self.source}: the key '{name}' is given twice")
-            mapping[name] = self.copy(item, depth + 1)
-        return mapping
+
+def _plain(value: Any) -> Any:
+    """A copy that shares no parts, with keys in lower case."""
+    if isinstance(value, str):  # joins the escapes by which JSON writes an emoji
+        return value.encode("utf-16", "surrogatepass").decode("utf-16")
+    if isinstance(value, date):  # nothing of ours is one, so it is a name or a description
+        return str(value)
+    if isinstance(value, int) and abs(value) > 1e308:
+        raise InputError("a number is too large")
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    mapping = {}
+    for key, item in value.items():
+        name = str(_plain(key)).strip().lower()
+        if name in mapping:
+            raise InputError(f"the key '{name}' is given twice")
+        mapping[name] = _plain(item)
+    return mapping
+
+
+def split_key(key: str) -> list[str]:
+    """The parts of a dotted key, such as `axles.rear.track`."""
+    parts = [part.strip() for part in key.lower().split(".")]
+    if len(parts) > MAX_DEPTH:
+        raise InputError(f"'{key[:40]}...' is nested deeper than {MAX_DEPTH} levels")
+    return parts
+
+
+def dotted(document: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Every value that is not a mapping, by its dotted key."""
+    for key, value in document.items():
+        if isinstance(value, Mapping):
+            yield from dotted(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
 
 
 def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

@@ -2,7 +2,8 @@
 
 import reprlib
 from collections.abc import Iterator
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from types import UnionType
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 from pydantic.fields import FieldInfo
@@ -31,10 +32,16 @@ class Section(BaseModel):
         kind = cls.model_fields[str(info.field_name)].annotation
         if isinstance(value, bool) and {float, int} & {kind, *get_args(kind)}:
             raise ValueError("expected a number")
-        if isinstance(value, str) and get_origin(kind) is Literal:
+        if isinstance(value, str):
             word = value.strip().lower()
-            return next((choice for choice in get_args(kind) if str(choice) == word), value)
+            return next((each for each in _choices(kind) if str(each).lower() == word), value)
         return value
+
+
+def _choices(kind: Any) -> tuple[Any, ...]:
+    """Those of a `Literal`, also of an optional one."""
+    kinds = get_args(kind) if get_origin(kind) in (Union, UnionType) else [kind]
+    return next((get_args(each) for each in kinds if get_origin(each) is Literal), ())
 
 
 def param(description: str, unit: str, low: float, high: float, default: Any = ...) -> Any:
@@ -66,8 +73,8 @@ def allowed(field: FieldInfo) -> str:
         extra = field.json_schema_extra
         unit = extra.get("unit", "") if isinstance(extra, dict) else ""
         return f"{bounds[0]:g} to {bounds[1]:g} {unit}".rstrip()
-    if get_origin(field.annotation) is Literal:
-        return ", ".join(str(choice) for choice in get_args(field.annotation))
+    if choices := _choices(field.annotation):
+        return ", ".join(map(str, choices))
     return "true, false" if field.annotation is bool else ""
 
 
@@ -98,11 +105,14 @@ def validate(kind: type[S], document: Any, source: str) -> S:
 
 def _explain(root: type[Section], problem: ErrorDetails) -> str:
     owner, field = _locate(root, problem["loc"])
-    key = ".".join(map(str, problem["loc"]))
+    # Entries of a list count from 1, as in the keys of a sweep.
+    key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in problem["loc"])
     limits = f"; allowed: {allowed(field)}" if field and allowed(field) else ""
     reason = problem["msg"].removeprefix("Value error, ")
     if problem["type"] == "extra_forbidden":
-        return f"unknown key '{key}'; {suggest(str(problem['loc'][-1]), owner.model_fields)}"
+        name = str(problem["loc"][-1])
+        hint = "write decimals with a point" if name.isdigit() else ""  # as in {mass: 1,5}
+        return f"unknown key '{key}'; {hint or suggest(name, owner.model_fields)}"
     if problem["type"] == "missing":
         return f"{key} is missing{limits}"
     if problem["input"] is None:

@@ -6,7 +6,8 @@ import re
 from array import array
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from functools import cache
+from itertools import accumulate, chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +23,12 @@ MAX_TITLE_ROWS = 100
 
 _SEPARATORS = ",;\t"
 _COMMENT = re.compile(r"#+(\s|$)")  # but not a spreadsheet's #N/A
+_NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?[.,]?\d[\d.,eE+-]*")
 _LIKE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _UNIT_SPELLING = str.maketrans({"%": " pct", "/": "p", "^": "", "²": "2", "°": " deg"})
+_UNITS = {"s", "m", "mps", "kph", "mps2", "g", "rad", "deg", "radps", "degps"}
+_UNITS |= {"pct", "bar", "pa", "n", "nm"}
+_SAME_UNITS = {"sec": "s", "kmph": "kph", "kmh": "kph", "n_m": "nm", "mpsps": "mps2"}
 
 
 @dataclass(frozen=True)
@@ -66,8 +71,7 @@ def read_table(
     `nan_is_empty` is for measurements: loggers write NaN where a sample is missing.
     """
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path}: larger than the limit of {MAX_BYTES / 1e9:g} GB")
+        _check_size(path)
         with path.open(encoding="utf-8-sig") as file:
             lines = iter(lambda: file.readline(MAX_LINE + 1), "")
             return _parse(_bounded(lines, str(path)), str(path), numbers, texts, nan_is_empty)
@@ -108,6 +112,18 @@ def table_from_columns(
     return table
 
 
+def _check_size(path: Path) -> None:
+    """Counting the rows takes a hundredth of the time that reading them does."""
+    size = path.stat().st_size
+    if size > MAX_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_BYTES / 1e9:g} GB")
+    if size > MAX_ROWS:
+        with path.open("rb") as file:
+            ends = (block.count(b"\n") for block in iter(lambda: file.read(1 << 20), b""))
+            if any(rows > MAX_ROWS for rows in accumulate(ends)):
+                raise InputError(f"{path}: more than {MAX_ROWS} rows")
+
+
 def _bounded(lines: Iterable[str], source: str) -> Iterator[str]:
     for number, line in enumerate(lines, 1):
         if len(line) > MAX_LINE:
@@ -124,7 +140,7 @@ def _parse(
     texts: Collection[str],
     nan_is_empty: bool,
 ) -> Table:
-    top = list(islice(lines, MAX_TITLE_ROWS + 1))
+    top = list(islice(lines, MAX_TITLE_ROWS + 2))
     index, separator, header = _find_header(top, [*numbers, *texts], source)
     _refuse_twins(header, {*numbers, *texts}, f"{source}, line {index + 1}")
     number_columns = [(i, name, array("d")) for i, name in enumerate(header) if name in numbers]
@@ -159,22 +175,48 @@ def _parse(
 
 
 def _find_header(top: list[str], known: list[str], source: str) -> tuple[int, str, list[str]]:
-    """The first line, with its separator, that has the most known names."""
+    """The first line that has the most known names: where the header ends, separator and names."""
     best, found = 0, None
-    for index, line in enumerate(top):
+    name_of = cache(column_name)
+    for index in range(min(len(top), MAX_TITLE_ROWS + 1)):
         for separator in _SEPARATORS:
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            names = [column_name(cell) for cell in cells]
+            titles, below = (
+                next(csv.reader(top[i : i + 1], delimiter=separator, skipinitialspace=True), [])
+                for i in (index, index + 1)
+            )
+            names = list(map(name_of, titles))
+            units = list(map(name_of, below)) if _are_units(below, len(names)) else []
+            for i, (name, unit) in enumerate(zip(names, units, strict=False)):
+                if (whole := f"{name}_{_SAME_UNITS.get(unit, unit)}") in known:
+                    names[i] = whole
             if (score := len(set(names).intersection(known))) > best:
-                best, found = score, (index, separator, names)
+                best, found = score, (index + bool(units), separator, names, units)
     if found is None:
         raise InputError(
             f"{source}: found no line of column names, separated by commas, semicolons or tabs,"
             f" with any of: {', '.join(known)}"
         )
-    while not found[2][-1]:
-        found[2].pop()
-    return found
+    index, separator, names, units = found
+    for name, unit in zip(names, units, strict=False):
+        own, unit = name.rpartition("_")[2], _SAME_UNITS.get(unit, unit)
+        own = _SAME_UNITS.get(own, own)
+        if name in known and own in _UNITS and unit not in ("", own):
+            raise InputError(
+                f"{source}, line {index + 1}: the unit of {name} reads as '{unit}'. Rename the"
+                " column, or convert it"
+            )
+    while not names[-1]:
+        names.pop()
+    return index, separator, names
+
+
+def _are_units(cells: list[str], columns: int) -> bool:
+    """Whether a row has some unit and no number, as loggers write it under the names."""
+    if len(cells) != columns or not cells or _COMMENT.match(cells[0]):
+        return False
+    if any(_NUMBER.fullmatch(cell.strip()) for cell in cells):
+        return False
+    return any(_SAME_UNITS.get(unit, unit) in _UNITS for unit in map(column_name, cells))
 
 
 def _refuse_twins(header: Sequence[str], wanted: set[str], place: str) -> None:

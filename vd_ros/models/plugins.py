@@ -12,6 +12,7 @@ from pathlib import Path
 from types import ModuleType
 
 from vd_ros.errors import InputError, VdError, suggest
+from vd_ros.files.paths import user_path
 from vd_ros.models.chassis import Chassis, CompiledChassis
 
 GROUP = "vd_ros.models"
@@ -87,7 +88,7 @@ def _is_users(value: object) -> bool:
 
 def _from_file(name: str) -> ModuleType:
     """From the text itself: Python's own cache misses an edit within the same second."""
-    path = Path(name).expanduser().resolve()
+    path = user_path(name).resolve()
     if not path.is_file():
         raise InputError(f"there is no file {path}")
     source = path.read_bytes()

@@ -8,7 +8,8 @@ from typing import Any, Literal, NamedTuple
 from pydantic import ConfigDict, field_validator
 
 from vd_ros.errors import InputError, suggest
-from vd_ros.files.documents import read_versioned
+from vd_ros.files.documents import dotted, read_versioned
+from vd_ros.files.paths import user_path
 from vd_ros.files.resources import shipped
 from vd_ros.files.schema import Section, option, param, validate
 from vd_ros.runtime.parameters import Parameters, read_parameters
@@ -91,7 +92,7 @@ def load_fleet(given: Mapping[str, Any], namespace: str = "") -> Fleet:
 
 def _find(name: str) -> Path:
     examples = shipped("fleets")
-    path = examples.get(name.strip().lower()) or Path(name).expanduser()
+    path = examples.get(name.strip().lower()) or user_path(name)
     if not path.is_file():
         raise InputError(f"fleet is '{name}'; allowed: a fleet file, or {', '.join(examples)}")
     return path
@@ -105,7 +106,7 @@ def _members(
     entry: Entry, file: FleetFile, folder: Path, namespace: str, before: int
 ) -> Iterator[Member]:
     """`before` is how many vehicles the file has above this entry."""
-    own = dict(_dotted(file.all)) | dict(_dotted(entry.model_extra or {}))
+    own = dict(dotted(file.all)) | dict(dotted(entry.model_extra or {}))
     timing = {name: getattr(file, name) for name in Timing.model_fields}
     waits = read_parameters({"lockstep": own.pop("lockstep", file.lockstep)})[0].lockstep
     if waits and not file.lockstep:
@@ -129,18 +130,14 @@ def _members(
         yield Member(name, frames | own | apart)
 
 
-def _dotted(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in values.items():
-        if isinstance(value, Mapping):
-            yield from _dotted(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value
-
-
 def _beside(folder: Path, value: Any) -> Any:
     """A file that lies beside the fleet's, by its path. A model may have `:Class` after it."""
     text = str(value).strip()
-    return str(folder / text) if (folder / text.partition(":")[0]).is_file() else value
+    return (
+        str(user_path(text, folder))
+        if user_path(text.partition(":")[0], folder).is_file()
+        else value
+    )
 
 
 def _check_together(members: list[Member], settings: FleetSettings, path: Path) -> None:

@@ -11,6 +11,7 @@ from pydantic import model_validator
 
 from vd_ros.errors import InputError, suggest
 from vd_ros.files.documents import read_versioned
+from vd_ros.files.paths import user_path
 from vd_ros.files.resources import shipped
 from vd_ros.files.schema import Section, option, param, section, validate
 from vd_ros.files.tables import Table
@@ -93,7 +94,7 @@ class ScenarioFile(Section):
     def _complete(self) -> "ScenarioFile":
         if sum(map(bool, (self.commands, self.table, self.path))) != 1:
             raise ValueError("a scenario needs either 'commands', 'table' or 'path'")
-        if self.model and self.model.lower() not in BUILT_IN:
+        if self.model and self.model.strip().lower() not in BUILT_IN:
             raise ValueError(
                 f"model is {self.model!r}; allowed: {', '.join(BUILT_IN)}. A file may not name"
                 " code to run: give your own model with --model"
@@ -174,10 +175,10 @@ def read_sources(source: str | Path, changes: Changes) -> Sources:
     files: tuple[Path, ...] = (path,)
     table = route = None
     if file.path and file.path.file:
-        files += (_beside(path, file.path.file),)
+        files += (user_path(file.path.file, path.parent),)
         route = Route.read(files[-1])
     elif file.table:
-        files += (_beside(path, file.table),)
+        files += (user_path(file.table, path.parent),)
         table = read_commands(files[-1])
     return Sources(file, files, vehicle, _terrain(file, path, changes), table, route)
 
@@ -235,7 +236,7 @@ def _first(*values: float | None) -> float:
 
 
 def _find(name: str) -> Path:
-    path = scenarios().get(name.strip().lower()) or Path(name).expanduser()
+    path = scenarios().get(name.strip().lower()) or user_path(name)
     if path.is_dir():
         raise InputError(f"{name} is a folder; name a scenario or a table. Bags go to 'vd replay'")
     if not path.is_file():
@@ -245,14 +246,10 @@ def _find(name: str) -> Path:
     return path
 
 
-def _beside(scenario: Path, name: str) -> Path:
-    return scenario.parent / Path(name).expanduser()
-
-
 def _vehicle(file: ScenarioFile, path: Path, changes: Changes) -> Vehicle:
     source: str | Path | Vehicle = changes.vehicle or file.vehicle
     if not changes.vehicle and file.vehicle.strip().lower() not in presets():
-        source = _beside(path, file.vehicle)
+        source = user_path(file.vehicle, path.parent)
         if not source.is_file():
             raise InputError(
                 f"{path}: vehicle is '{file.vehicle}', which is neither a file beside the scenario"

@@ -3,6 +3,7 @@
 import math
 import reprlib
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 from pathlib import Path
@@ -95,9 +96,9 @@ class CommandTable:
         times: list[float] = []
         commands: list[Command] = []
         held: dict[str, Any] = {"gear": "D"}
-        for number, entry in enumerate(entries, 1):
+        for number, given in enumerate(entries, 1):
             place = f"{source}, entry {number}"
-            _check_entry(entry, place)
+            entry = _checked_entry(given, place)
             check_range(
                 f"{place}: time_s", entry["time_s"], max(times[-1:], default=0), MAX_DURATION
             )
@@ -165,15 +166,22 @@ class Rows(Sequence[Command]):
         return Command(gear=self.gears[index], **values)
 
 
-def _check_entry(entry: Mapping[str, Any], place: str) -> None:
+def _checked_entry(entry: Mapping[str, Any], place: str) -> dict[str, Any]:
     keys = [key for key in (*_NUMBERS, "gear") if key != "vx_mps"]
+    checked = dict(entry)
     for key, value in entry.items():
         if key not in keys:
-            raise InputError(f"{place}: unknown key '{key}'; {suggest(key, keys)}")
-        if key != "gear" and not (type(value) in (int, float) and abs(value) < 1e300):
+            hint = "write decimals with a point" if key.isdigit() else suggest(key, keys)
+            raise InputError(f"{place}: unknown key '{key}'; {hint}")
+        if key == "gear":
+            continue
+        with suppress(ValueError):  # in quotes, as anywhere else in a scenario
+            checked[key] = float(value) if isinstance(value, str) else value
+        if not (type(checked[key]) in (int, float) and abs(checked[key]) < 1e300):
             raise InputError(f"{place}: {key} is {reprlib.repr(value)}; write a plain number")
     if "time_s" not in entry:
         raise InputError(f"{place}: time_s is missing")
+    return checked
 
 
 def _displaced(key: str, entry: Mapping[str, Any]) -> bool:

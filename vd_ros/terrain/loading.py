@@ -7,9 +7,11 @@ from typing import Any
 
 from vd_ros.errors import InputError
 from vd_ros.files.documents import read_versioned
+from vd_ros.files.paths import file_hash, user_path
 from vd_ros.files.schema import validate
 from vd_ros.signals import check_range
-from vd_ros.terrain.maps import IMAGE, ROAD, Heights, file_hash, raster, read_image, read_road
+from vd_ros.terrain.maps import IMAGE, ROAD, Heights, raster, read_image
+from vd_ros.terrain.roads import read_road
 from vd_ros.terrain.schema import HeightFunction, Map, Terrain
 
 FORMAT_VERSION = 1
@@ -39,7 +41,7 @@ def load_terrain(
     terrain = validate(Terrain, document, label)
     if isinstance(source, Terrain) or terrain.map is None or terrain.map.content is not None:
         return terrain
-    path = folder / Path(terrain.map.file).expanduser()
+    path = user_path(terrain.map.file, folder)
     return terrain.model_copy(update={"map": load_map(terrain.map, path, label)})
 
 
@@ -104,7 +106,7 @@ def _document(source: str | Path, folder: Path) -> tuple[dict[str, Any], Path, s
     }
     if kind in named and not (kind == "flat" and value):
         return named[kind], folder, f"terrain '{source}'"
-    path = folder / Path(source).expanduser()
+    path = user_path(source, folder)
     if not path.is_file():
         raise InputError(
             f"terrain is '{path}'; allowed: flat, grade:NUMBER, iso8608:CLASS or an existing file"

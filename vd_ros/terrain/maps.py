@@ -1,6 +1,5 @@
-"""Height maps and roads, from files and arrays."""
+"""Height maps, from images and arrays."""
 
-import hashlib
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,44 +27,39 @@ class Heights:
     line: Floats | None = None  # x and y of each row
 
 
-def file_hash(path: Path) -> str:
-    digest = hashlib.sha256()
-    _check_file(path)
-    with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            digest.update(block)
-    return digest.hexdigest()
-
-
 def raster(z: Any, resolution: float, source: str) -> Heights:
     """From `z[i, j]`, where y grows with i and x with j."""
     try:
-        _check_size(np.shape(z), source)
+        check_size(np.shape(z), source)
         z = np.ma.array(z, float, copy=True).filled(np.nan).T
     except InputError:
         raise
     except (TypeError, ValueError):
         raise InputError(f"{source}: expected rows of numbers, all of one length") from None
     columns = (np.arange(z.shape[1]) - (z.shape[1] - 1) / 2) * resolution
-    return _checked(Heights(z, resolution, columns), source)
+    return checked(Heights(z, resolution, columns), source)
 
 
 def read_image(path: Path, resolution: float, black: float, white: float) -> Heights:
     """A gray PNG, seen from above with +y at the top. Transparent pixels are holes."""
     from PIL import Image
 
-    _check_file(path)
-    try:
+    def opened() -> Image.Image:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # ours is lower
-            image = Image.open(path, formats=["PNG"])
-        with image:
-            _check_size(image.size, path)
+            return Image.open(path, formats=["PNG"])
+
+    check_file(path)
+    try:
+        with opened() as image:
+            check_size(image.size, path)
+            _refuse_lost_bits(image, path)
+            image.verify()  # loading skips the checksums of the pixels
+        with opened() as image:
             if image.mode.startswith("I"):
                 pixels = np.asarray(image)
                 level, holes = pixels / 65535, pixels == image.info.get("transparency", -1)
             else:
-                _refuse_lost_bits(image, path)
                 pixels = np.asarray(image.convert("RGBA"))
                 level, holes = pixels[..., 0] / 255, pixels[..., 3] < 128
                 if ((pixels[..., 1:3] != pixels[..., :1]).any(axis=2) & ~holes).any():
@@ -74,7 +68,7 @@ def read_image(path: Path, resolution: float, black: float, white: float) -> Hei
         raise InputError(f"{path}: more than the limit of {MAX_POINTS:,} points") from None
     except InputError:
         raise
-    except (OSError, SyntaxError, ValueError) as error:
+    except (OSError, SyntaxError, ValueError, IndexError) as error:
         raise InputError(f"{path}: not a readable PNG image ({error})") from None
     level[holes] = np.nan
     return raster((black + (white - black) * level)[::-1], resolution, str(path))
@@ -82,63 +76,14 @@ def read_image(path: Path, resolution: float, black: float, white: float) -> Hei
 
 def _refuse_lost_bits(image: Any, path: Path) -> None:
     """Pillow keeps only 8 of 16 bits if there are several channels, which would make terraces."""
-    if any(";16" in str(tile[3]) for tile in image.tile):
+    if not image.mode.startswith("I") and any(";16" in str(tile[3]) for tile in image.tile):
         raise InputError(
             f"{path}: 16 bits with color or alpha channels cannot be read in full; save it as"
             " 16-bit gray without alpha"
         )
 
 
-def read_road(path: Path) -> Heights:
-    """An OpenCRG file, with its modifiers applied. Without any, it starts at the origin."""
-    try:
-        import pycrg
-    except ImportError:
-        raise InputError(f"{path}: OpenCRG files need pycrg: pip install pycrg") from None
-
-    _check_file(path)
-    header = pycrg.read_header(path)
-    if header.file_reference:  # neither the hash nor the limits would cover that one
-        raise InputError(f"{path}: it only refers to another file; name that file itself")
-    promised = _rows_in_header(header, path)
-    try:
-        with pycrg.DataSet.open(path) as road:
-            (start, end), spacing = road.u_range(), road.increments()[0]
-            rows = round((end - start) / spacing) + 1
-            _check_size((rows, header.long_section_count), path)
-            if rows < promised:  # the library would end the road early, without a word
-                raise InputError(
-                    f"{path}: it has {rows} of the {promised} rows in its header. It is cut"
-                    " short, or its last line lacks a line end"
-                )
-            grid = road.grid()
-            z = grid.elevation
-            if header.options:  # such as smoothing the ends, which is done on evaluation
-                z = road.create_contact_point().uv_to_z_many(grid.u[:, None], grid.v)
-    except pycrg.OpenCRGError as error:
-        raise InputError(f"{path}: not a valid OpenCRG file. {error}") from None
-    return _checked(Heights(z, spacing, grid.v, np.column_stack([grid.x, grid.y])), str(path))
-
-
-def _rows_in_header(header: Any, path: Path) -> int:
-    """Zero if it does not say."""
-    if not header.long_section_count:
-        raise InputError(f"{path}: not a valid OpenCRG file: it defines no long sections")
-    names = ("start_u", "end_u", "increment")
-    start, end, spacing = (header.road.get(f"reference_line_{name}", 0.0) for name in names)
-    if not all(isinstance(value, float) for value in (start, end, spacing)):
-        raise InputError(f"{path}: the reference line's {', '.join(names)} must be numbers")
-    if "reference_line_increment" in header.road and not SPACINGS[0] <= spacing <= SPACINGS[1]:
-        allowed = f"{SPACINGS[0]:g} to {SPACINGS[1]:g} m"
-        raise InputError(f"{path}: reference_line_increment is {spacing:g}; allowed: {allowed}")
-    if not (spacing and end > start):
-        return 0
-    rows: int = round(min((end - start) / spacing, 1e18)) + 1
-    _check_size((rows, header.long_section_count), path)
-    return rows
-
-
-def _check_file(path: Path) -> None:
+def check_file(path: Path) -> None:
     if not path.is_file():
         raise InputError(f"{path}: there is no such file")
     try:
@@ -149,7 +94,7 @@ def _check_file(path: Path) -> None:
         raise InputError(f"{path}: larger than the limit of {MAX_BYTES / 1e9:g} GB")
 
 
-def _check_size(shape: tuple[int, ...], source: object) -> None:
+def check_size(shape: tuple[int, ...], source: object) -> None:
     size = " by ".join(map(str, shape)) or "1"
     if len(shape) != 2 or min(shape) < 2:
         raise InputError(f"{source}: it has {size} points; a map needs at least 2 by 2")
@@ -157,7 +102,7 @@ def _check_size(shape: tuple[int, ...], source: object) -> None:
         raise InputError(f"{source}: it has {size} points; the limit is {MAX_POINTS:,} in all")
 
 
-def _checked(heights: Heights, source: str) -> Heights:
+def checked(heights: Heights, source: str) -> Heights:
     z, spacings = heights.z, np.append(np.diff(heights.columns), heights.row_spacing)
     if np.isnan(z).all():
         raise InputError(f"{source}: it has no ground, only holes")

@@ -1,12 +1,12 @@
 """Autoware's vehicle_info.param.yaml and simulator_model.param.yaml, and a vehicle to match."""
 
-from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import numpy as np
 
 from vd_ros.errors import InputError, suggest
 from vd_ros.files.documents import merge, read_document
+from vd_ros.files.paths import user_path
 from vd_ros.files.schema import Section, option, param, validate
 from vd_ros.vehicle.scaling import scale_vehicle
 from vd_ros.vehicle.schema import Vehicle
@@ -145,7 +145,7 @@ def matching_vehicle(info: VehicleInfo, model: SimulatorModel, mass: float | Non
 
 def _read(kind: type[S], path: str) -> S:
     """The keys of `kind` in a ROS parameter file. Autoware's own nodes pass over others too."""
-    file = Path(path).expanduser()
+    file = user_path(path)
     sections = [
         node["ros__parameters"]
         for node in read_document(file).values()

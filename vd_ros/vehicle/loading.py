@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from vd_ros.errors import InputError, suggest
-from vd_ros.files.documents import merge, parse, read_versioned
+from vd_ros.files.documents import merge, parse, read_versioned, split_key
+from vd_ros.files.paths import user_path
 from vd_ros.files.resources import shipped
 from vd_ros.files.schema import validate
 from vd_ros.vehicle.layout import Layout
@@ -40,7 +41,7 @@ def load_vehicle(
         document, label = _read(path, _MAX_BASES), str(source)
     layers = [tire_changes(tire)] if tire else []
     for key, value in (overrides or {}).items():
-        for part in reversed(key.strip().lower().split(".")):
+        for part in reversed(split_key(key)):
             value = {part: value}
         layers.append(value)
     # Files go on first, so that no override is lost with the old tire, whatever their order.
@@ -73,7 +74,7 @@ def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
 def _find(name: str, folder: Path) -> Path:
     if preset := presets().get(name.strip().lower()):
         return preset
-    path = folder / Path(name).expanduser()
+    path = user_path(name, folder)
     if not path.is_file():
         raise InputError(
             f"'{name}' is neither a vehicle file nor a preset; {suggest(name, presets())}"

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from vd_ros.errors import InputError, suggest
+from vd_ros.files.paths import user_path
 from vd_ros.vehicle.layout import PlacedAxle
 from vd_ros.vehicle.tire import Kind
 from vd_ros.vehicle.tire_data import kind_of
@@ -34,7 +35,7 @@ def mount_files(base: Document, changes: Document, folder: Path) -> tuple[Docume
     for name, axle in axles.items():
         tire = dict(_section(axle, "tire"))
         if (file := tire.pop("file", None)) is not None:
-            data, vertical = read_tire_file(folder / Path(str(file).strip()).expanduser())
+            data, vertical = read_tire_file(user_path(str(file).strip(), folder))
             files[name] = {"kind": data.kind, "data": data.model_dump(), **vertical}
             tire.pop("data", None)
             axles[name] = axle | {"tire": tire}

@@ -11,7 +11,7 @@ from vd_ros.errors import InputError, suggest
 from vd_ros.files.documents import read_versioned
 from vd_ros.files.schema import Section, option, param, validate
 from vd_ros.models.fmu.ports import AXES, INPUTS, LOADS, OUTPUTS, POSE, SPINS, TRAVELS, Port, in_si
-from vd_ros.models.fmu.variables import FLOATS, Variable, dotted, find, nearest, variables
+from vd_ros.models.fmu.variables import FLOATS, Variable, by_name, find, nearest, variables
 
 FORMAT_VERSION = 1
 ABSENT = "none"
@@ -145,9 +145,9 @@ class Wiring:
         """The mapping's values, then those under `plugin` in the vehicle, which has lower case."""
         taken = {wire.variable for wire in self.inputs.values()}
         free = {n: v for n, v in self._variables.items() if v.settable and v not in taken}
-        mapped = dotted({each.variable: each.value for each in self._mapping.parameters})
+        mapped = by_name({each.variable: each.value for each in self._mapping.parameters})
         settings = {}
-        for from_mapping, values in ((True, mapped), (False, dotted(given))):
+        for from_mapping, values in ((True, mapped), (False, by_name(given))):
             for name, value in values:
                 variable = find(name, free, exact=from_mapping)
                 if variable is None:

@@ -1,10 +1,10 @@
 """How a user names an FMU: `FILE.fmu`, or `FILE.fmu:MAPPING.yaml`."""
 
-import hashlib
 import re
 from pathlib import Path
 
 from vd_ros.errors import InputError
+from vd_ros.files.paths import file_hash, user_path
 from vd_ros.models.fmu.mapping import read_mapping
 
 
@@ -14,15 +14,11 @@ def fmu_files(name: str) -> tuple[Path, Path | None] | None:
     match = re.fullmatch(r"(.+?\.fmu)(?::(.*[./].*))?", name.strip(), re.IGNORECASE)
     if not match:
         return None
-    fmu = Path(match[1]).expanduser().absolute()
+    fmu = user_path(match[1]).absolute()
     if not fmu.is_file():
         raise InputError(f"model '{name}': there is no file {fmu}")
-    return fmu, Path(match[2].strip()).expanduser() if match[2] else None
+    return fmu, user_path(match[2].strip()) if match[2] else None
 
 
 def fmu_digest(fmu: Path, mapping: Path | None) -> str:
-    digest = hashlib.sha256(read_mapping(mapping).model_dump_json(exclude_defaults=True).encode())
-    with fmu.open("rb") as file:
-        while block := file.read(1 << 20):
-            digest.update(block)
-    return digest.hexdigest()
+    return file_hash(fmu, read_mapping(mapping).model_dump_json(exclude_defaults=True).encode())

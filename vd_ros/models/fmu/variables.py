@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from vd_ros.errors import InputError
+from vd_ros.files.documents import dotted
 
 FLOATS = ("Real", "Float64", "Float32")
 _MAX_ELEMENTS = 100_000
@@ -96,12 +97,10 @@ def nearest(name: str, known: Mapping[str, Variable]) -> str:
     return f"it has: {', '.join(list(known)[:25]) or 'none'}{', ...' * (len(known) > 25)}"
 
 
-def dotted(document: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def by_name(document: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     """Nested keys as the names of an FMU have them: `body.mass`, `ratio[2]`."""
-    for key, value in document.items():
-        if isinstance(value, Mapping):
-            yield from dotted(value, f"{prefix}{key}.")
-        elif isinstance(value, list):
-            yield from ((f"{prefix}{key}[{i + 1}]", item) for i, item in enumerate(value))
+    for key, value in dotted(document):
+        if isinstance(value, list):
+            yield from ((f"{key}[{i + 1}]", item) for i, item in enumerate(value))
         else:
-            yield prefix + key, value
+            yield key, value

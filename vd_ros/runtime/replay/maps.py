@@ -1,14 +1,14 @@
 """A bag holds a map's hash, not its heights. The user names the file again."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from vd_ros.errors import InputError
+from vd_ros.files.paths import file_hash, user_path
 from vd_ros.runtime.replay.changes import Changes
 from vd_ros.runtime.replay.recording import Recording
 from vd_ros.terrain import load_terrain
 from vd_ros.terrain.loading import is_map_file, load_map
-from vd_ros.terrain.maps import IMAGE, file_hash
+from vd_ros.terrain.maps import IMAGE
 
 
 def supply_map(recording: Recording, changes: Changes, notes: list[str]) -> Changes:
@@ -23,7 +23,7 @@ def supply_map(recording: Recording, changes: Changes, notes: list[str]) -> Chan
             f"the bag was recorded on {known}, and holds only its hash."
             " Name that file, or its terrain file, with --terrain"
         )
-    path = Path(str(named)).expanduser() if is_map_file(named) else None
+    path = user_path(str(named)) if is_map_file(named) else None
     if path and file_hash(path) == spec.sha256:  # with the recorded scale, place and features
         terrain = recorded.model_copy(update={"map": load_map(spec, path, "replay")})
     elif path and path.suffix.lower() == IMAGE:

@@ -13,6 +13,7 @@ from pydantic import JsonValue, field_validator, model_validator
 
 from vd_ros.errors import InputError, suggest
 from vd_ros.files.documents import read_versioned
+from vd_ros.files.paths import user_path
 from vd_ros.files.resources import shipped
 from vd_ros.files.schema import Section, option, param, validate
 from vd_ros.runtime.scenario import Limit
@@ -152,7 +153,7 @@ class Sweep(Section):
 
 
 def find_sweep(name: str) -> Path:
-    path = shipped("sweeps").get(name.strip().lower()) or Path(name).expanduser()
+    path = shipped("sweeps").get(name.strip().lower()) or user_path(name)
     if not path.is_file():
         raise InputError(
             f"'{name}' is neither a file nor a shipped sweep; {suggest(name, shipped('sweeps'))}."

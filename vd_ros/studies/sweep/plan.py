@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from vd_ros.errors import InputError, suggest
-from vd_ros.files.documents import merge
+from vd_ros.files.documents import merge, split_key
+from vd_ros.files.paths import file_hash, user_path
 from vd_ros.files.schema import validate
 from vd_ros.models import BUILT_IN, default_model, model_digest
 from vd_ros.runtime.replay import Changes
@@ -26,7 +27,6 @@ from vd_ros.studies.maneuvers import MANEUVERS, Options, check_options, maneuver
 from vd_ros.studies.summary import FIGURES, check_figure_names
 from vd_ros.studies.sweep.definition import Sweep, Values
 from vd_ros.terrain import Terrain, load_terrain
-from vd_ros.terrain.maps import file_hash
 from vd_ros.vehicle import Vehicle, load_vehicle, presets
 from vd_ros.vehicle.loading import DEFAULT_VEHICLE
 from vd_ros.vehicle.tire_mounting import KINDS
@@ -136,7 +136,7 @@ class Plan:
                 return None
             if not isinstance(name := files[key], str):
                 raise InputError(f"{self.name}: {key} is {name!r}; allowed: a name or a file")
-            beside = folder / Path(name).expanduser()
+            beside = user_path(name, folder)
             is_name = name.strip().lower() in names or not (beside.suffix or beside.is_file())
             return name if is_name else str(beside)
 
@@ -234,7 +234,7 @@ def _terrain(terrain: Terrain, values: Values) -> Terrain:
 def _edited(document: Values, edits: Mapping[str, Any]) -> Values:
     """`document`, changed by dotted keys. Entries of a list count from 1, as in messages."""
     for key, value in sorted(edits.items(), key=lambda edit: edit[0].count(".")):
-        *path, last = key.split(".")
+        *path, last = split_key(key)
         owner: Any = document
         for part in path:
             index = _index(owner, part, key)

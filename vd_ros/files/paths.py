@@ -1,0 +1,33 @@
+"""Files by the names that users give."""
+
+import hashlib
+import os
+import reprlib
+from pathlib import Path
+
+from vd_ros.errors import InputError
+
+
+def user_path(name: str | Path, folder: Path = Path()) -> Path:
+    """From `folder`, with ~ expanded. It need not exist, but asking whether it does is safe."""
+    try:
+        path = folder / os.path.expanduser(name)  # noqa: PTH111, as Path refuses '~draft.yaml'
+        path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", "not a file's name")
+        raise InputError(f"{reprlib.repr(str(name))}: {reason}") from None
+    return path
+
+
+def file_hash(path: Path, prefix: bytes = b"") -> str:
+    """The SHA-256 of `prefix` and then the file."""
+    digest = hashlib.sha256(prefix)
+    try:
+        with path.open("rb") as file:
+            while block := file.read(1 << 20):
+                digest.update(block)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    return digest.hexdigest()
