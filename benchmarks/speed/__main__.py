@@ -10,6 +10,7 @@ from benchmarks.speed.measuring import Skipped
 
 BENCHMARKS = {
     "physics": core.physics,
+    "tire_file": core.tire_file,
     "fastest": core.fastest,
     "planar": core.planar,
     "advance": core.advance,

@@ -9,10 +9,19 @@ from benchmarks.speed.measuring import Figure, cpu_seconds
 from benchmarks.speed.peers import AMPLITUDE, OMEGA, SPEED, commonroad, mujoco_car
 from vd_ros.errors import VdError
 from vd_ros.simulation import Command, CommandTable, Simulation
+from vd_ros.vehicle import load_vehicle
 
 PER_MS = "CPU µs/ms"
 STEPS = (0.001, 0.002, 0.0025, 0.004, 0.005, 0.01, 0.02)
 TOLERANCE = 0.5  # % of the peak yaw rate
+# What a measured set has beyond the generic one, as far as it costs time.
+MEASURED_TERMS = {
+    **{"pcx1": 1.6, "pex1": 0.3, "pkx3": -0.2, "phx1": 0.001},
+    **{"pcy1": 1.3, "pey1": -0.8, "pky4": 2.1, "pky6": -0.9, "phy1": 0.002},
+    **{"rcx1": 1.1, "rex1": -0.4, "rhx1": 0.002, "rcy1": 1.05, "rey1": 0.2, "rhy1": 0.01},
+    **{"rvy1": 0.04, "rvy4": 20, "rvy5": 1.9, "rvy6": 10},
+    **{"qcz1": 1.2, "qez4": 0.2, "qdz6": 0.002, "qbz9": 20},
+}
 
 
 def sine(seconds):
@@ -21,9 +30,9 @@ def sine(seconds):
     return {"time_s": time, "steer_rad": steer, "speed_mps": np.full_like(time, SPEED)}
 
 
-def cost(model, solver, step, seconds=60):
+def cost(model, solver, step, seconds=60, vehicle="sedan"):
     """Of `Simulation.run`, with 50 commands and 10 states a second."""
-    simulation = Simulation("sedan", model, solver, step, start_speed=SPEED)
+    simulation = Simulation(vehicle, model, solver, step, start_speed=SPEED)
     table = CommandTable.from_columns(sine(seconds))
     return cpu_seconds(lambda: simulation.run(table, rate=10)) / seconds * 1e3
 
@@ -44,6 +53,15 @@ def physics():
     yield Figure("  as fast as that", commonroad("multi_body") / ours, "times", least=20)
     yield Figure("MuJoCo", mujoco_car(), PER_MS)
     yield Figure("  as fast as that", mujoco_car() / ours, "times", least=1)
+
+
+def tire_file():
+    """3d, with every term that a measured .tir file has"""
+    vehicle = load_vehicle("sedan", {"axles.all.tire.coefficients": MEASURED_TERMS})
+    for solver, step in ("continuous", 0.001), ("discrete", 0.004):
+        ours = cost("3d", solver, step, 10, vehicle)
+        yield Figure(f"vd_ros: {solver}, {step * 1e3:g} ms", ours, PER_MS)
+        yield Figure("  as fast as CommonRoad multi-body", commonroad("multi_body") / ours, "times")
 
 
 def fastest():

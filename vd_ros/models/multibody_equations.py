@@ -36,6 +36,7 @@ from vd_ros.physics.running_gear import (
     sense_spins,
 )
 from vd_ros.physics.suspension import strut_forces
+from vd_ros.physics.trigonometry import atan2
 from vd_ros.physics.wheel_report import report_wheels, strut_share
 from vd_ros.records import MAX_AXLES, Floats, Record
 from vd_ros.signals import GRAVITY, StateRecord
@@ -268,9 +269,9 @@ def derivative(
 def sense(p: Params, inputs: ChassisInput, x: Floats, motion: Motion) -> None:
     to_world, base, rates = _attitude(x), get3(p.base_link, 0), get3(x, RATES)
     motion.x, motion.y, motion.z = add(get3(x, POSITION), times(to_world, base))
-    motion.roll = math.atan2(to_world[2][1], to_world[2][2])
-    motion.pitch = -math.atan2(to_world[2][0], math.sqrt(to_world[0][0] ** 2 + to_world[1][0] ** 2))
-    motion.yaw = math.atan2(to_world[1][0], to_world[0][0])
+    motion.roll = atan2(to_world[2][1], to_world[2][2])
+    motion.pitch = -atan2(to_world[2][0], math.sqrt(to_world[0][0] ** 2 + to_world[1][0] ** 2))
+    motion.yaw = atan2(to_world[1][0], to_world[0][0])
     motion.vx, motion.vy, motion.vz = add(
         transposed_times(to_world, get3(x, VELOCITY)), cross(rates, base)
     )

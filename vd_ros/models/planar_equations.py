@@ -8,7 +8,7 @@ import math
 from typing import Annotated
 
 from vd_ros.models.chassis import ChassisWork
-from vd_ros.physics.algebra import Vector, clamp, cos_sin, get3, matrix, put3, times
+from vd_ros.physics.algebra import Vector, clamp, get3, matrix, put3, times
 from vd_ros.physics.jit import compiled
 from vd_ros.physics.ports import ChassisInput, Motion, lay_on_road, plane_axes, sideslip
 from vd_ros.physics.running_gear import (
@@ -18,6 +18,7 @@ from vd_ros.physics.running_gear import (
     roll_wheels,
     sense_spins,
 )
+from vd_ros.physics.trigonometry import cos_sin
 from vd_ros.physics.wheel_report import report_wheels
 from vd_ros.records import MAX_AXLES, Floats, Record
 from vd_ros.signals import GRAVITY, StateRecord
@@ -75,16 +76,20 @@ def _support(p: Params, axle: int, x: Floats) -> tuple[float, float, float, floa
 
 
 @compiled
-def _wheel_load(p: Params, axle: int, x: Floats, y: float) -> float:
-    """The axle's load, moved outward until the inner wheel lifts."""
-    _, _, load, moment = _support(p, axle, x)
-    support = p.supports[axle]
-    if load <= 0.0:
-        return 0.0
-    if y != 0.0:
+def _load_axle(p: Params, a: int, x: Floats, work: ChassisWork) -> None:
+    """An axle's deflection, and its load, moved outward until the inner wheel lifts."""
+    sink, sink_rate, load, moment = _support(p, a, x)
+    support, axle, deflection = p.supports[a], p.gear.axles[a], work.gear.axles[a]
+    deflection.heave = support.heave_share * sink
+    deflection.heave_rate = support.heave_share * sink_rate
+    deflection.roll = -support.roll_share * x[ROLL]
+    deflection.roll_rate = -support.roll_share * x[ROLL_RATE]
+    load, per_y, share = max(load, 0.0), 0.0, 1.0 / axle.wheels
+    if support.outer_y > 0.0:
         most = load / support.outer_y
-        load -= y * clamp(moment / support.mean_square_y, -most, most)
-    return max(load, 0.0) / p.gear.axles[axle].wheels
+        per_y = clamp(moment / support.mean_square_y, -most, most)
+    for i in range(axle.first_wheel, axle.first_wheel + axle.wheels):
+        work.gear.patches[i].slip.load = share * max(load - p.gear.wheel_y[i] * per_y, 0.0)
 
 
 @compiled
@@ -92,26 +97,18 @@ def _meet_road(p: Params, inputs: ChassisInput, x: Floats, work: ChassisWork) ->
     """Load, velocity and inclination of each patch."""
     gear = p.gear
     for a in range(gear.axle_count):
-        sink, sink_rate, _, _ = _support(p, a, x)
-        support, deflection = p.supports[a], work.gear.axles[a]
-        deflection.heave, deflection.heave_rate = (
-            support.heave_share * sink,
-            support.heave_share * sink_rate,
-        )
-        deflection.roll, deflection.roll_rate = (
-            -support.roll_share * x[ROLL],
-            -support.roll_share * x[ROLL_RATE],
-        )
+        _load_axle(p, a, x, work)
     for i in range(gear.station_count):
-        station, patch = gear.stations[i], work.gear.patches[i]
-        wheel, axle = inputs.wheels[i], gear.axles[station.axle]
-        steer = axle_steer(axle, inputs) if axle.single_track else wheel.steer
-        c, s, lean = aim_station(gear, i, steer, x, work.gear)
+        axle = gear.axles[gear.stations[i].axle]
+        steer = axle_steer(axle, inputs) if axle.single_track else inputs.wheels[i].steer
+        _, _, lean = aim_station(gear, i, steer, x, work.gear)
+        work.gear.patches[i].slip.camber = 0.0 if p.balance_rate > 0.0 else x[ROLL] + lean
+    for i in range(gear.station_count):
+        station, patch, plane = gear.stations[i], work.gear.patches[i], inputs.wheels[i].plane
+        c, s = work.gear.cos_steer[i], work.gear.sin_steer[i]
         vx, vy = x[VX] - x[YAW_RATE] * station.y, x[VY] + x[YAW_RATE] * station.x
         patch.slip.vx, patch.vy = c * vx + s * vy, c * vy - s * vx
-        patch.slip.camber = 0.0 if p.balance_rate > 0.0 else x[ROLL] + lean
-        patch.slip.load = _wheel_load(p, station.axle, x, gear.wheel_y[i])
-        patch.slip.friction = wheel.plane.friction if wheel.plane.ground else 0.0
+        patch.slip.friction = plane.friction if plane.ground else 0.0
 
 
 @compiled

@@ -61,7 +61,7 @@ def _delayed(actuator: Actuator, state: ActuatorState, line: Floats, demand: flo
     if actuator.delay == 0:
         return demand
     at = actuator.line_at + state.head
-    state.head = (state.head + 1) % actuator.delay
+    state.head = state.head + 1 if state.head + 1 < actuator.delay else 0
     oldest, line[at] = line[at], demand
     return float(oldest)
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from vd_ros.physics.jit import compiled
+from vd_ros.physics.trigonometry import cos_sin
 from vd_ros.records import Floats, Record
 from vd_ros.vehicle.powertrain import MAX_CURVE_POINTS, Points
 
@@ -33,16 +34,6 @@ def sign(value: float) -> float:
 def wrap(angle: float) -> float:
     """The same angle within +-pi."""
     return angle - math.tau * math.floor(angle / math.tau + 0.5)
-
-
-@compiled
-def cos_sin(angle: float) -> tuple[float, float]:
-    """Most angles here are small, and then their series is as exact as libm, and far quicker."""
-    if abs(angle) > 0.1:
-        return math.cos(angle), math.sin(angle)
-    s = angle * angle
-    cos = 1.0 + s * (-1 / 2 + s * (1 / 24 + s * (-1 / 720 + s * (1 / 40320))))
-    return cos, angle + angle * s * (-1 / 6 + s * (1 / 120 + s * (-1 / 5040 + s * (1 / 362880))))
 
 
 @compiled

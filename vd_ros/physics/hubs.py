@@ -7,7 +7,7 @@ across it within `stick_time`, up to its capacity. So a brake holds exactly and 
 from typing import Annotated
 
 from vd_ros.physics.algebra import clamp
-from vd_ros.physics.jit import compiled
+from vd_ros.physics.jit import compiled, inlined
 from vd_ros.records import MAX_AXLES, Record, fill
 from vd_ros.vehicle.powertrain import Differential
 
@@ -83,7 +83,7 @@ def _output(lock: Lock, i: int, loads: list[HubLoad], stick_time: float) -> tupl
     return 1.0 / mobility, rate / mobility
 
 
-@compiled
+@inlined
 def accelerate_hubs(
     hubs: list[Hub], loads: list[HubLoad], count: int, shaft_inertia: float, stick_time: float
 ) -> None:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from vd_ros.physics.algebra import Matrix, Vector, add, cross, quaternion, rotation, unit
 from vd_ros.physics.jit import compiled
+from vd_ros.physics.trigonometry import cos_sin
 from vd_ros.records import MAX_WHEELS, Floats, Record
 
 
@@ -107,7 +108,7 @@ def normal(plane: Plane) -> Vector:
 @compiled
 def plane_axes(plane: Plane, yaw: float) -> Matrix:
     """Forward, left and up, in the world, of a body that lies on a plane with this yaw."""
-    c, s = math.cos(yaw), math.sin(yaw)
+    c, s = cos_sin(yaw)
     if is_level(plane):
         return (c, s, 0.0), (-s, c, 0.0), (0.0, 0.0, 1.0)
     forward = unit((c, s, plane.slope_x * c + plane.slope_y * s))

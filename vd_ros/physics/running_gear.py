@@ -4,7 +4,7 @@ import math
 from itertools import groupby
 from typing import Annotated
 
-from vd_ros.physics.algebra import clamp, cos_sin
+from vd_ros.physics.algebra import clamp
 from vd_ros.physics.hubs import (
     MAX_HUBS,
     STICK_TIME,
@@ -15,7 +15,7 @@ from vd_ros.physics.hubs import (
     apply_lock,
     set_lock,
 )
-from vd_ros.physics.jit import compiled
+from vd_ros.physics.jit import compiled, inlined
 from vd_ros.physics.ports import ChassisInput, Motion
 from vd_ros.physics.resistance import Resistance, rolling_resistance, set_resistance
 from vd_ros.physics.suspension import (
@@ -28,10 +28,13 @@ from vd_ros.physics.tires.carcass import (
     Patch,
     Tire,
     deflection_rates,
+    find_slip,
     limit_to_grip,
     set_tire,
     tire_forces,
 )
+from vd_ros.physics.tires.law import steady_forces
+from vd_ros.physics.trigonometry import cos_sin
 from vd_ros.records import MAX_AXLES, MAX_WHEELS, Floats, Record, fill
 from vd_ros.vehicle.layout import Layout, PlacedWheel
 
@@ -162,7 +165,7 @@ def axle_steer(axle: GearAxle, inputs: ChassisInput) -> float:
     return math.atan(axle.steer_share * math.tan(inputs.steer))
 
 
-@compiled
+@inlined
 def aim_station(
     gear: RunningGear, i: int, steer: float, x: Floats, work: GearWork
 ) -> tuple[float, float, float]:
@@ -198,10 +201,18 @@ def roll_wheels(
         for wheel in range(hub.first_wheel, hub.end_wheel):
             load.brake += inputs.wheels[wheel].brake_torque
 
+    # One loop a stage lets the processor work on several tires at once.
+    for i in range(gear.station_count):
+        station = gear.stations[i]
+        find_slip(gear.axles[station.axle].tire, work.patches[i], x[gear.spin_at + station.hub])
+    for i in range(gear.station_count):
+        patch = work.patches[i]
+        if patch.slip.load * patch.slip.friction > 0.0:
+            steady_forces(gear.axles[gear.stations[i].axle].tire.law, patch.slip, patch.steady)
     for i in range(gear.station_count):
         station, patch, at = gear.stations[i], work.patches[i], gear.deflection_at + 2 * i
         tire, load = gear.axles[station.axle].tire, work.hubs[station.hub]
-        tire_forces(tire, patch, load.spin, x[at], x[at + 1], implicit)
+        tire_forces(tire, patch, x[at], x[at + 1], implicit)
         resisting = rolling_resistance(gear.resistance, patch.slip.load, load.spin * tire.radius)
         load.torque -= tire.radius * (patch.fx + resisting)
         load.inertia += tire.radius**2 * patch.drag * implicit

@@ -1,10 +1,10 @@
 """The steering linkage: from the virtual middle front wheel to each road wheel."""
 
-import math
 from typing import Annotated
 
 from vd_ros.physics.jit import compiled
 from vd_ros.physics.ports import ChassisInput
+from vd_ros.physics.trigonometry import atan2, cos_sin
 from vd_ros.records import MAX_WHEELS, Floats, Record
 from vd_ros.vehicle.layout import Layout
 
@@ -30,14 +30,8 @@ def set_linkage(linkage: Linkage, layout: Layout) -> None:
 def steer_wheels(linkage: Linkage, steer: float, inputs: ChassisInput) -> None:
     """With full Ackermann every wheel's axis points at the center of the turn."""
     inputs.steer = steer
-    tangent = math.tan(steer)
+    cos, sin = cos_sin(steer)
     for i in range(linkage.wheels):
         if linkage.share[i] != 0.0:
-            inward = 1.0 - linkage.ackermann[i] * tangent
-            inputs.wheels[i].steer = _angle(linkage.share[i] * tangent, inward)
-
-
-@compiled
-def _angle(across: float, along: float) -> float:
-    """atan2, by the quicker atan unless the wheel has turned past a right angle."""
-    return math.atan(across / along) if along > 0.0 else math.atan2(across, along)
+            inward = cos - linkage.ackermann[i] * sin
+            inputs.wheels[i].steer = atan2(linkage.share[i] * sin, inward)

@@ -269,7 +269,8 @@ class Simulation:
             table = CommandTable.from_columns(table, self.vehicle)
         check_range("rate", rate, 1e-3, 1e6)
         demands = table_demands(self.vehicle, table, self.step, self.steps)
-        demands = np.concatenate([self._demand, demands])
+        if demands["first_step"][0] > self.steps:
+            demands = np.concatenate([self._demand, demands])
         every = max(round(1 / (rate * self.step)), 1)
         samples, rest = divmod(round(table.duration / self.step), every)
         trace = np.empty((1 + samples + (rest > 0), len(self._loop.words)), np.int64)

@@ -4,7 +4,7 @@ import math
 from typing import Annotated
 
 from vd_ros.physics.actuator import Actuator, ActuatorState, move_pedal, move_steering, set_actuator
-from vd_ros.physics.algebra import Vector, cos_sin, dot, get3, put3, wrap
+from vd_ros.physics.algebra import Vector, dot, get3, put3, wrap
 from vd_ros.physics.brakes import Brakes, BrakeState, apply_brakes, set_brakes
 from vd_ros.physics.integrators import Solver, Trajectory
 from vd_ros.physics.jit import compiled
@@ -27,6 +27,7 @@ from vd_ros.physics.powertrain.drive import (
 )
 from vd_ros.physics.powertrain.gearbox import select_gear
 from vd_ros.physics.steering import Linkage, set_linkage, steer_wheels
+from vd_ros.physics.trigonometry import cos_sin
 from vd_ros.records import MAX_WHEELS, Floats, Record, fill
 from vd_ros.signals import Output
 from vd_ros.simulation.demand import Demand

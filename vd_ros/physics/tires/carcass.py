@@ -10,7 +10,7 @@ import math
 
 from vd_ros.physics.algebra import clamp, lerp
 from vd_ros.physics.jit import compiled, inlined
-from vd_ros.physics.tires.law import TireLaw, rolling_freely, set_law, steady_forces
+from vd_ros.physics.tires.law import TireLaw, rolling_freely, set_law
 from vd_ros.physics.tires.scaling import relaxation_lengths
 from vd_ros.physics.tires.slip import Slip, SteadyForces
 from vd_ros.records import Record, fill
@@ -41,6 +41,8 @@ class Patch(Record):
     vy: float
     steady: SteadyForces
     slide_x: float  # speed of the rim's lowest point over the ground
+    sliding: float  # the same, in both directions together
+    speed: float  # by which the slips are divided
     fx: float
     fy: float
     mz: float
@@ -68,34 +70,38 @@ def set_tire(tire: Tire, axle: PlacedAxle) -> None:
 
 
 @inlined
+def find_slip(tire: Tire, patch: Patch, spin: float) -> None:
+    """Slips stay within +-1: past that the whole patch slides, and only their direction matters."""
+    slip = patch.slip
+    patch.slide_x = slip.vx - spin * tire.radius
+    patch.sliding = math.sqrt(patch.slide_x**2 + patch.vy**2)
+    patch.speed = max(abs(slip.vx), patch.sliding, 1e-9)
+    slip.kappa, slip.tan_alpha = -patch.slide_x / patch.speed, patch.vy / patch.speed
+
+
+@inlined
 def tire_forces(
-    tire: Tire, patch: Patch, spin: float, deflection_x: float, deflection_y: float, implicit: float
+    tire: Tire, patch: Patch, deflection_x: float, deflection_y: float, implicit: float
 ) -> None:
-    """Forces of the ground on the tire.
+    """Forces of the ground on the tire, from the steady ones at its slip.
 
     With an `implicit` step, the springs act as they will be: lengthwise at the end of the step,
     which damps the stiff wheel mode, and sideways at its middle, which keeps second order.
     """
     slip, steady = patch.slip, patch.steady
     rolling = min(abs(slip.vx) * (1 / REST_SPEED), 1.0)
-    patch.slide_x = slip.vx - spin * tire.radius
     patch.damping_x = (
         tire.stiffness_x * (RETARDATION + implicit) + (1 - rolling) * tire.rest_damping_x
     )
     patch.damping_y = (
         tire.stiffness_y * (RETARDATION + implicit / 2) + (1 - rolling) * tire.rest_damping_y
     )
-
-    # Slips stay within +-1: past that the whole patch slides, and only their direction matters.
-    sliding = math.sqrt(patch.slide_x**2 + patch.vy**2)
-    speed = max(abs(slip.vx), sliding, 1e-9)
-    slip.kappa, slip.tan_alpha = -patch.slide_x / speed, patch.vy / speed
     if slip.load * slip.friction <= 0.0:
         patch.fx = patch.fy = patch.mz = patch.drag = steady.grip = 0.0
         return
-    steady_forces(tire.law, slip, steady)
 
-    limit = steady.grip * speed / max(sliding, 1e-9 * speed)
+    speed = patch.speed
+    limit = steady.grip * speed / max(patch.sliding, 1e-9 * speed)
     direct_x = _direct_share(
         patch.damping_x * speed, steady.fx, slip.kappa, min(steady.slip_stiffness, limit)
     )

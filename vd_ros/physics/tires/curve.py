@@ -1,7 +1,7 @@
 """The curve D sin(C atan(B x - E (B x - atan(B x)))) + SV, which every Magic Formula shares.
 
 Calls to libm, and then divisions, are most of a tire's cost, so exact identities replace them
-where there is one. The generic sets have shape factors for which there is.
+where there is one.
 """
 
 import math
@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from vd_ros.physics.algebra import clamp
 from vd_ros.physics.jit import compiled, inlined
+from vd_ros.physics.trigonometry import atan
 
 # Fits are not made for full sliding, and some fall to nothing there. On a vehicle the sine's angle
 # stops at this one, where half of the peak is left.
@@ -25,6 +26,14 @@ class Curve(NamedTuple):
     D: float
     E: float
     SV: float
+
+
+class Wave(NamedTuple):
+    """What sets the angle under the sine or cosine."""
+
+    Bx: float
+    C: float
+    E: float
 
 
 class Forces(NamedTuple):
@@ -55,34 +64,38 @@ def sin_atan(factor: float, top: float, bottom: float) -> float:
     """sin(factor atan(top / bottom))"""
     if factor == 2.0:
         return over(2.0 * top * bottom, top * top + bottom * bottom)
-    return math.sin(factor * math.atan(over(top, bottom)))
+    return math.sin(factor * atan(over(top, bottom)))
 
 
-@compiled
-def _bend(Bx: float, E: float) -> float:
+@inlined
+def bend(Bx: float, E: float) -> float:
     """Above E = 1, the curve would turn back through zero."""
-    return Bx if E == 0.0 else Bx - min(E, 1.0) * (Bx - math.atan(Bx))
+    return Bx if E == 0.0 else Bx - min(E, 1.0) * (Bx - atan(Bx))
+
+
+@inlined
+def angles(a: Wave, b: Wave, c: Wave, d: Wave) -> tuple[float, float, float, float]:
+    """Four go through each function together, so that the processor can overlap them."""
+    bent = bend(a.Bx, a.E), bend(b.Bx, b.E), bend(c.Bx, c.E), bend(d.Bx, d.E)
+    return a.C * atan(bent[0]), b.C * atan(bent[1]), c.C * atan(bent[2]), d.C * atan(bent[3])
 
 
 @compiled
-def cosine(Bx: float, C: float, E: float) -> float:
-    """The cosine version, for weights and the trail."""
-    bent = _bend(Bx, E)
-    return cos_atan(bent) if C == 1.0 else math.cos(C * math.atan(bent))
+def pure(c: Curve) -> Wave:
+    return Wave(over(c.K, c.C * c.D) * c.x, c.C, c.E)
 
 
 @inlined
-def _sine(c: Curve, Bx: float, widest: float) -> float:
-    bent = _bend(Bx, c.E)
-    if c.C == 1.5:  # by the half-angle formula
-        secant = math.sqrt(1.0 + bent * bent)
-        return c.D * bent * (2.0 + secant) / (secant * math.sqrt(2.0 * secant * (1.0 + secant)))
-    return c.D * math.sin(clamp(c.C * math.atan(bent), -widest, widest))
+def sine(angle: float, widest: float) -> float:
+    return math.sin(clamp(angle, -widest, widest))
 
 
 @inlined
-def pure(c: Curve, widest: float) -> float:
-    return _sine(c, over(c.K, c.C * c.D) * c.x, widest) + c.SV
+def plain_sine(x: float, top: float, bottom: float) -> float:
+    """sin(1.5 atan x) sqrt(top / bottom), by the half-angle formula."""
+    square = 1.0 + x * x
+    secant = math.sqrt(square)
+    return x * (2.0 + secant) * math.sqrt(top / (2.0 * square * (secant + square) * bottom))
 
 
 @compiled
@@ -100,4 +113,6 @@ def shared(c: Curve, other: float, widest: float) -> float:
     """
     own = demand(c)
     both = math.sqrt(own * own + other * other)
-    return over(own, both) * _sine(c, over(both, c.C), widest) + c.SV * cos_atan(other)
+    bent = bend(over(both, c.C), c.E)
+    used = plain_sine(bent, 1.0, 1.0) if c.C == 1.5 else sine(c.C * atan(bent), widest)
+    return over(own, both) * c.D * used + c.SV * cos_atan(other)

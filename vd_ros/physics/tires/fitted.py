@@ -12,12 +12,14 @@ from vd_ros.physics.jit import compiled, inlined
 from vd_ros.physics.tires.curve import Forces
 from vd_ros.physics.tires.magic_formula import Formula, magic_formula_forces, point
 from vd_ros.physics.tires.pacejka89 import Formula89, pacejka89_forces
+from vd_ros.physics.tires.plain import plain_forces
 from vd_ros.physics.tires.slip import Slip, SteadyForces
 from vd_ros.records import Record
 
 
 class FittedTire(Record):
     is_89: bool
+    is_plain: bool
     side: float  # on which the set acts as it is; 0 to act as the mean of both everywhere
     symmetric: bool  # so that the mean needs one evaluation
     load_scale: float  # the set's load per load of the tire
@@ -52,9 +54,12 @@ def fitted_forces(tire: FittedTire, slip: Slip, out: SteadyForces) -> None:
     kappa, alpha = stretch * kappa, stretch * alpha
 
     mirror = slip.side * tire.side
-    f = _on_side(tire, mirror if mirror != 0.0 else 1.0, fz, kappa, alpha, slip.camber)
-    if mirror == 0.0 and not tire.symmetric:
-        f = _mean(f, _on_side(tire, -1.0, fz, kappa, alpha, slip.camber))
+    if tire.is_plain:
+        f = plain_forces(tire.formula, fz, kappa, alpha)
+    else:
+        f = _on_side(tire, mirror if mirror != 0.0 else 1.0, fz, kappa, alpha, slip.camber)
+        if mirror == 0.0 and not tire.symmetric:
+            f = _mean(f, _on_side(tire, -1.0, fz, kappa, alpha, slip.camber))
 
     force = gain * friction
     out.fx, out.fy = force * heading * f.fx, force * tire.fy_sign * f.fy

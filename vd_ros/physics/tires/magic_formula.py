@@ -14,14 +14,17 @@ from vd_ros.physics.tires.curve import (
     UNLIMITED,
     Curve,
     Forces,
+    Wave,
+    angles,
     cos_atan,
-    cosine,
     demand,
     over,
     pure,
     shared,
     sin_atan,
+    sine,
 )
+from vd_ros.physics.trigonometry import atan, cos_sin
 from vd_ros.vehicle.tire_coefficients import MagicFormula
 
 
@@ -55,21 +58,23 @@ def point(p: Formula, fz: float, kappa: float, alpha: float, gamma: float) -> Po
 def magic_formula_forces(p: Formula, at: Point, cos_alpha: float) -> Forces:
     """`cos_alpha` is negative in reverse (4.E6)."""
     x, y = _longitudinal(p, at), _lateral(p, at, at.gamma * p.LGAY)
+    upright = y if p.version_5 or at.gamma == 0.0 else _lateral(p, at, 0.0)  # (4.E74)
+    slip = over(x.K, y.K) * at.kappa
+    trail, trail_wave = _trail(p, at, slip)
+    of_x, of_y, of_upright, of_trail = angles(pure(x), pure(y), pure(upright), trail_wave)
     widest = SLIDING if p.on_vehicle else UNLIMITED
     if p.ellipse:
         fx = shared(x, demand(y), widest)
         fy = on_trail = shared(y, demand(x), widest)
     else:
         Gxa, Gyk = _weights(p, at)
-        fx = Gxa * pure(x, widest)  # (4.E50)
-        on_trail = Gyk * pure(y, widest)
-        fy = on_trail + _induced_side_force(p, at, y.D)  # (4.E58)
-        if p.aligning and not p.version_5 and at.gamma != 0.0:
-            on_trail = Gyk * pure(_lateral(p, at, 0.0), widest)  # (4.E74)
+        fx = Gxa * (x.D * sine(of_x, widest) + x.SV)  # (4.E9, 4.E50)
+        fy = Gyk * (y.D * sine(of_y, widest) + y.SV) + _induced_side_force(p, at, y.D)  # (4.E58)
+        on_trail = Gyk * (upright.D * sine(of_upright, widest) + upright.SV)
     mz = 0.0
     if p.aligning:
-        slip = over(x.K, y.K) * at.kappa
-        mz = cos_alpha * (_residual_torque(p, at, y, slip) - _trail(p, at, slip) * on_trail)
+        trail *= cos_sin(of_trail)[0]  # (4.E73)
+        mz = cos_alpha * (_residual_torque(p, at, y, slip) - trail * on_trail)
         mz += _arm(p, at, fy) * fx  # (4.E71)
     return Forces(fx, fy, mz, x.K, y.K, x.D, y.D)
 
@@ -113,21 +118,18 @@ def _lateral(p: Formula, at: Point, gamma: float) -> Curve:
 def _weights(p: Formula, at: Point) -> tuple[float, float]:
     """How slip in one direction weakens the force in the other."""
     dfz, gamma2 = at.dfz, at.gamma * at.gamma
-    B, own = (p.RBX1 + p.RBX3 * gamma2) * p.LXAL, p.RBX2 * at.kappa
-    Gxa = _weight(at.alpha, p.RHX1, B, own, p.RCX1, p.REX1 + p.REX2 * dfz)  # (4.E51)
-    B, own = (p.RBY1 + p.RBY4 * gamma2) * p.LYKA, p.RBY2 * (at.alpha - p.RBY3)
-    Gyk = _weight(at.kappa, p.RHY1 + p.RHY2 * dfz, B, own, p.RCY1, p.REY1 + p.REY2 * dfz)  # (4.E59)
+    Bx = (p.RBX1 + p.RBX3 * gamma2) * p.LXAL * cos_atan(p.RBX2 * at.kappa)  # (4.E54)
+    By = (p.RBY1 + p.RBY4 * gamma2) * p.LYKA * cos_atan(p.RBY2 * (at.alpha - p.RBY3))  # (4.E62)
+    Ex, Ey, shift_y = p.REX1 + p.REX2 * dfz, p.REY1 + p.REY2 * dfz, p.RHY1 + p.RHY2 * dfz
+    of_x, of_x0, of_y, of_y0 = angles(
+        Wave(Bx * (at.alpha + p.RHX1), p.RCX1, Ex),
+        Wave(Bx * p.RHX1, p.RCX1, Ex),  # (4.E52)
+        Wave(By * (at.kappa + shift_y), p.RCY1, Ey),
+        Wave(By * shift_y, p.RCY1, Ey),  # (4.E60)
+    )
+    Gxa = cos_sin(of_x)[0] / cos_sin(of_x0)[0]  # (4.E51)
+    Gyk = cos_sin(of_y)[0] / cos_sin(of_y0)[0]  # (4.E59)
     return (max(Gxa, 0.0), max(Gyk, 0.0)) if p.on_vehicle else (Gxa, Gyk)
-
-
-@inlined
-def _weight(slip: float, shift: float, B: float, own: float, C: float, E: float) -> float:
-    """`slip` is the other direction's. It counts for less as the force's `own` slip grows."""
-    if C == 1.0 and E == 0.0 and shift == 0.0:  # the same as below, under one root
-        return math.sqrt((1.0 + own * own) / (1.0 + own * own + (B * slip) ** 2))
-    B *= cos_atan(own)  # (4.E54, 4.E62)
-    G = cosine(B * (slip + shift), C, E)
-    return G if shift == 0.0 else G / cosine(B * shift, C, E)  # (4.E52, 4.E60)
 
 
 @compiled
@@ -152,7 +154,7 @@ def _equivalent(p: Formula, alpha: float, slip: float) -> float:
 
 
 @inlined
-def _trail(p: Formula, at: Point, slip: float) -> float:
+def _trail(p: Formula, at: Point, slip: float) -> tuple[float, Wave]:
     """As TNO has it: camber keeps its sign in B and D, and D is over the unscaled nominal load."""
     dfz, gamma = at.dfz, at.gamma * p.LGAZ
     alpha = at.alpha + p.QHZ1 + p.QHZ2 * dfz + (p.QHZ3 + p.QHZ4 * dfz) * gamma  # (4.E34, 4.E35)
@@ -163,8 +165,8 @@ def _trail(p: Formula, at: Point, slip: float) -> float:
     E = p.QEZ1 + (p.QEZ2 + p.QEZ3 * dfz) * dfz
     skew = p.QEZ4 + p.QEZ5 * gamma
     if skew != 0.0:
-        E *= 1 + skew * 2 / math.pi * math.atan(B * p.QCZ1 * alpha)  # (4.E44)
-    return D * cosine(B * _equivalent(p, alpha, slip), p.QCZ1, E)  # (4.E73)
+        E *= 1 + skew * 2 / math.pi * atan(B * p.QCZ1 * alpha)  # (4.E44)
+    return D, Wave(B * _equivalent(p, alpha, slip), p.QCZ1, E)
 
 
 @inlined

@@ -10,6 +10,7 @@ from vd_ros.physics.tires.curve import over
 from vd_ros.physics.tires.fitted import FittedTire
 from vd_ros.physics.tires.magic_formula import Formula
 from vd_ros.physics.tires.pacejka89 import DEGREES
+from vd_ros.physics.tires.plain import is_plain
 from vd_ros.records import fill
 from vd_ros.vehicle.layout import PlacedAxle
 from vd_ros.vehicle.tire_data import SCALING_FACTORS, TireData
@@ -101,6 +102,7 @@ def set_fitted(tire: FittedTire, axle: PlacedAxle) -> None:
     fill(
         tire,
         is_89=kind == "pacejka89",
+        is_plain=is_plain(data),
         side={"left": 1.0, "right": -1.0, "symmetric": 0.0}[data.side],
         symmetric=symmetric,
         load_scale=scaled.load_scale,

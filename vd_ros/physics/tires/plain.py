@@ -1,0 +1,51 @@
+"""The Magic Formula for a set with few terms, such as the generic one: same forces, less work.
+
+With no camber, pressure or shift terms, and with C = 1.5 and weights of C = 1, the curves need
+only roots. The equation numbers are those in `magic_formula.py`.
+"""
+
+import math
+
+from vd_ros.physics.jit import inlined
+from vd_ros.physics.tires.curve import Forces, bend, over, plain_sine, sin_atan
+from vd_ros.physics.tires.magic_formula import Formula
+from vd_ros.vehicle.tire_data import TireData, defaults
+
+_SHAPES = {"pcx1": 1.5, "pcy1": 1.5, "pky4": 2.0, "rcx1": 1.0, "rcy1": 1.0, "qcz1": 1.0}
+_NEEDED = ("pdx1", "pkx1", "pdy1", "pky1", "pky2", "rbx1", "rby1")
+_FREE = ("pdx2", "pdy2", "rbx2", "rby2", "qbz1", "qdz1", "qez1")
+_NO_EFFECT = ("fnomin", "unloaded_radius", "longvl", "fzm", "qsy")
+
+
+def is_plain(data: TireData) -> bool:
+    if data.fit == "pacejka89":
+        return False
+    fixed = dict(defaults(data.fit)) | _SHAPES
+    return all(data[name] for name in _NEEDED) and all(
+        data[name] == value or name in _NEEDED + _FREE or name.startswith(_NO_EFFECT)
+        for name, value in fixed.items()
+    )
+
+
+@inlined
+def plain_forces(p: Formula, fz: float, kappa: float, alpha: float) -> Forces:
+    """As `magic_formula_forces` on a vehicle, which gives the tangent of the slip angle."""
+    dfz = fz * p.per_fz0 - 1.0
+    Kx, Dx = fz * p.PKX1, fz * (p.PDX1 + p.PDX2 * dfz)
+    Ky = p.PKY1 * p.FNOMIN * sin_atan(2.0, fz, p.FNOMIN * p.PKY2)
+    Dy = fz * (p.PDY1 + p.PDY2 * dfz)
+    slip = over(Kx, Ky) * kappa
+    along, across = over(Kx, 1.5 * Dx) * kappa, bend(over(Ky, 1.5 * Dy) * alpha, p.bend)
+    on_trail = bend(p.QBZ1 * math.sqrt(alpha * alpha + slip * slip), p.QEZ1)
+    fx = Dx * _weighted_sine(along, p.RBX2 * kappa, p.RBX1 * alpha)
+    fy = Dy * _weighted_sine(across, p.RBY2 * alpha, p.RBY1 * kappa)
+    trail = (1.0 + dfz) * p.UNLOADED_RADIUS * p.QDZ1  # (4.E42)
+    mz = -trail * fy / math.sqrt((1.0 + on_trail * on_trail) * (1.0 + alpha * alpha))  # (4.E73)
+    return Forces(fx, fy, mz, Kx, Ky, Dx, Dy)
+
+
+@inlined
+def _weighted_sine(x: float, own: float, other: float) -> float:
+    """The curve, times cos(atan(other cos(atan own))) for the other direction's slip (4.E51)."""
+    free = 1.0 + own * own
+    return plain_sine(x, free, free + other * other)
