@@ -231,6 +231,7 @@ class StateRecord(Record):
     wheel_lift: Annotated[bool, "", Output.LOAD]
     rolled_over: bool  # the motion has ended
     beyond_model: bool  # the model cannot represent what is happening, such as tipping in 2d
+    was_beyond_model: bool  # in any step since the start, or the last new pose
     off_map: bool  # a wheel is beyond the edge of the terrain's map, or over a hole in it
     steer: Annotated[float, "rad"]  # virtual middle front wheel, as reported: without bias
     steering_wheel: Annotated[float, "rad"]

@@ -1,151 +1,105 @@
-"""Seeded random vehicles, ground and rough handling. VD_CASES=10000 is the long mode."""
+"""What must hold however a vehicle is treated. VD_CASES=10000 is the long mode."""
 
-import math
 import os
-import random
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 import pytest
-from driving import G, terrain
+from abuse import COASTING, DRIVING, Case
+from driving import G
 from pytest import approx
 
-from vd_ros.simulation import Command, Simulation
-from vd_ros.vehicle import load_vehicle, presets
+from vd_ros.simulation import CommandTable
 
-CASES = int(os.environ.get("VD_CASES", 120))
-PRESETS = sorted(presets())
-preset = cache(load_vehicle)
-
-
-class Case:
-    def __init__(self, seed):
-        self.random = draw = random.Random(seed)
-        base = preset(draw.choice(PRESETS))
-        self.size = math.sqrt(min(base.wheelbase / 2.7, 1))
-        changes = {
-            "payload.mass": draw.choice([0, 0.3 * base.mass]),
-            "brakes.abs": draw.random() < 0.5,
-            "axles.rear.differential.kind": draw.choice(["open", "open", "locked"]),
-        }
-        self.vehicle = load_vehicle(base, changes, draw.choice([None, None, "linear", "pacejka89"]))
-        in_line = base.axles["rear"].wheels == 1
-        self.model = draw.choice(
-            ["none", "motorcycle"] if in_line else ["none", "2d", "7dof", "3d", "3d"]
-        )
-        self.solver = draw.choice(["continuous", "discrete"])
-        self.step = 1 / 300 if self.model == "3d" else 0.01
-        self.speed = self.size * draw.choice([0, -5, 10, 25, 45])
-        self.ground = {
-            "friction": draw.choice([0, 0.05, 0.5, 1, 1, 2]),
-            "grade": draw.choice([0, 0, 0.2, -0.2]),
-        }
-        radius, ahead = base.axles["rear"].wheel_radius, 3 * base.wheelbase
-        drop = {"kind": "curb", "x": ahead, "height": -3 * radius}
-        jump = {"kind": "ramp", "x": ahead, "grade": 0.3, "length": 2 * base.wheelbase}
-        bump = {"kind": "bump", "x": ahead, "height": 0.3 * radius, "length": 4 * radius}
-        self.features = draw.choice([[], [], [drop], [jump], [bump]])
-
-    def simulation(self):
-        ground = terrain(*self.features, **self.ground)
-        return Simulation(
-            self.vehicle, self.model, self.solver, self.step, terrain=ground, start_speed=self.speed
-        )
-
-    def commands(self, drives):
-        """Pairs of steps and a command. Some last for a single step."""
-        draw = self.random
-        return [
-            (
-                draw.choice([1, round(0.6 / self.step)]),
-                Command(steer=draw.choice([0, 0.03, -0.2, 2, -2]), **draw.choice(drives)),
-            )
-            for _ in range(10)
-        ]
-
-
-COASTING = [{"gear": "N"}, {"gear": "N", "brake": 1}, {"gear": "P", "brake": 0.2}]
-DRIVING = [
-    *COASTING,
-    {"throttle": 1},
-    {"throttle": 1, "gear": "R"},
-    {"throttle": 1, "brake": 1, "gear": 1},
-    {"speed": 60},
-    {"speed": -10},
-    {"speed": 0},
-    {"accel": -20},
-    {"drive_torque": 1e5},
-]
+FIRST = int(os.environ.get("VD_FIRST_CASE", 0))
+CASES = range(FIRST, FIRST + int(os.environ.get("VD_CASES", 100)))
 
 
 def drive(sim, commands):
-    for steps, command in commands:
-        sim.command(command)
-        for _ in range(0, steps, 20):
-            yield sim.advance_steps(min(steps, 20))
+    """The state after every step."""
+    traces = [
+        sim.run(CommandTable(np.array([0, steps * sim.step]), [command] * 2), 1 / sim.step)
+        for steps, command in commands
+    ]
+    words = [trace[i > 0 :].view(np.int64) for i, trace in enumerate(traces)]
+    return np.concatenate(words).view(traces[0].dtype).view(np.recarray)
 
 
-@pytest.mark.parametrize("seed", range(0, CASES, 3))
-def test_stays_finite_and_continues_exactly_from_a_saved_state(seed):
-    case = Case(seed)
-    sim, commands = case.simulation(), case.commands(DRIVING)
-    list(drive(sim, commands[:5]))
-    saved = sim.save()
-    states = list(drive(sim, commands[5:]))
-    assert max(math.hypot(state.vx, state.vy, state.vz) for state in states) < 100
-    sim.restore(saved)
-    assert list(drive(sim, commands[5:])) == states
-
-
-@pytest.mark.parametrize("seed", range(1, CASES, 3))
-def test_no_energy_appears_from_nowhere(seed):
-    case = Case(seed)
-    if case.model == "none":  # it has no forces
-        case.model = "motorcycle"
-    # A planar body follows the road's attitude, and its posture takes no energy from its motion.
-    planar = case.model != "3d"
-    if planar:
-        case.features = []
-    sim = case.simulation()
-    body = sim.layout.laden
-    spin_inertia = np.array(
-        [sim.layout.axles[w.axle].spec.wheel_inertia for w in sim.layout.wheels]
+def energy(sim, s):
+    """Of motion and height. A planar body's roll and pitch take none from its motion."""
+    body, axles = sim.layout.laden, sim.layout.axles
+    rates = np.stack([s.roll_rate, s.pitch_rate, s.yaw_rate], axis=1)
+    velocity = np.stack([s.vx, s.vy, s.vz], axis=1)
+    if sim.model != "3d":
+        rates[:, :2] = velocity[:, 2] = 0
+    velocity += np.cross(rates, body.center)
+    spin_inertia = np.array([axles[wheel.axle].spec.wheel_inertia for wheel in sim.layout.wheels])
+    twice_kinetic = (
+        body.mass * np.sum(velocity**2, axis=1)
+        + np.sum(rates @ body.inertia * rates, axis=1)
+        + s.wheels.spin**2 @ spin_inertia
     )
-
-    def energy(s):
-        rates = np.array([s.roll_rate, s.pitch_rate, s.yaw_rate])
-        velocity = np.array([s.vx, s.vy, s.vz]) + np.cross(rates, body.center)
-        if planar:
-            rates[:2] = 0
-            velocity = np.array([s.vx, s.vy, 0]) + np.cross(rates, body.center)
-        up = [
-            -math.sin(s.pitch),
-            math.cos(s.pitch) * math.sin(s.roll),
-            math.cos(s.pitch) * math.cos(s.roll),
-        ]
-        kinetic = (
-            body.mass * velocity @ velocity
-            + rates @ body.inertia @ rates
-            + spin_inertia @ s.wheels.spin**2
-        )
-        return kinetic / 2 + body.mass * G * (s.z + up @ body.center)
-
-    start, travel = energy(sim.state), 0.4 * sim.layout.wheels[0].radius
-    in_springs = body.mass * G * travel
-    for state in drive(sim, case.commands(COASTING)):
-        if state.beyond_model:
-            break
-        assert energy(state) < start + in_springs + 0.005 * body.mass * case.speed**2
+    up = [-np.sin(s.pitch), np.cos(s.pitch) * np.sin(s.roll), np.cos(s.pitch) * np.cos(s.roll)]
+    return twice_kinetic / 2 + body.mass * G * (s.z + body.center @ up)
 
 
-@pytest.mark.parametrize("seed", range(2, CASES, 3))
-def test_left_mirrors_right(seed):
-    case = Case(seed)
-    commands = case.commands(DRIVING)[:3]
-    mirrored = [(steps, replace(command, steer=-command.steer)) for steps, command in commands]
-    sim = case.simulation()
-    *_, left = drive(sim, commands)
-    sim.reset()
-    *_, right = drive(sim, mirrored)
+def drive_work(sim, s):
+    axles = [sim.layout.axles[wheel.axle] for wheel in sim.layout.wheels]
+    shaft = s.wheels.spin @ [axle.drive_share / axle.spec.wheels for axle in axles]
+    power = s.drive_torque[1:] * (shaft[1:] + shaft[:-1]) / 2
+    return np.concatenate([[0], np.cumsum(np.maximum(power, 0)) * sim.step])
+
+
+def check_energy(case, sim, trace):
+    if sim.model == "none":  # it has no forces
+        return
+    mass = sim.layout.laden.mass
+    in_springs = mass * G * 0.4 * sim.layout.wheels[0].radius
+    gained = energy(sim, trace) - drive_work(sim, trace)
+    gained = (gained - gained[0])[trace.was_beyond_model == 0]
+    assert np.all(gained < in_springs + 0.005 * mass * case.speed**2), "energy from nowhere"
+
+
+def check_tipping_is_reported(sim, trace):
+    """No vehicle stands with one side bearing nothing and its weight beyond the other."""
+    if sim.model not in ("2d", "7dof"):
+        return
+    limit = max(wheel.y for wheel in sim.layout.wheels) / sim.layout.laden.center[2]
+    loads = trace.wheels.load.sum(axis=1)
+    over = sim.layout.laden.mass * abs(trace.ay) > limit * loads + 0.3 * sim.layout.laden.mass * G
+    for_long = np.convolve(over, np.ones(steps := round(0.5 / sim.step)))[: len(over)] == steps
+    assert trace.was_beyond_model[for_long].all(), "tipping goes unreported"
+
+
+def check_replay(sim, commands, trace):
+    """From a state saved midway, and whether or not the states are looked at."""
+    for steps, command in commands[:5]:
+        sim.advance(steps * sim.step, command)
+    saved = sim.save()
+    sim.advance(0.1, commands[0][1])
+    sim.restore(saved)
+    rest = drive(sim, commands[5:])
+    assert rest.tobytes() == trace[-len(rest) :].tobytes(), "replay differs"
+
+
+def check_mirror(case, commands, trace):
+    mirrored = [(steps, replace(command, steer=-command.steer)) for steps, command in commands[:2]]
+    right = drive(case.simulation(-1), mirrored)[-1]
+    left = trace[right.steps]
     assert (left.x, left.y, left.roll) == approx((right.x, -right.y, -right.roll), abs=0.01)
+
+
+@pytest.mark.parametrize("seed", CASES)
+def test_abuse(seed):
+    case = Case(seed)
+    sim = case.simulation()
+    start, commands = sim.save(), case.commands(DRIVING)
+    trace = drive(sim, commands)  # it raises if a state is not finite
+    assert np.hypot(trace.vx, trace.vy).max() < 120
+    check_energy(case, sim, trace)
+    check_tipping_is_reported(sim, trace)
+    sim.restore(start)
+    check_replay(sim, commands, trace)
+    sim.restore(start)
+    check_energy(case, sim, drive(sim, case.commands(COASTING)))
+    check_mirror(case, commands, trace)

@@ -112,12 +112,22 @@ def test_a_rollover_ends_the_motion_and_is_reported(multibody, side):
     assert not sim.state.rolled_over
 
 
+def test_a_start_on_an_icy_bank_is_straight_ahead(car):
+    """Drag could balance gravity there, but only in a slide at some 60 m/s."""
+    state = car("sedan", start_speed=60, terrain=terrain(friction=0.05, bank=0.2)).state
+    assert state.sideslip == approx(0, abs=1e-3)
+
+
 @pytest.mark.parametrize("model", ["2d", "7dof"])
 def test_a_planar_model_says_when_the_car_would_tip(model):
     sim = Simulation("reference_car", model, start_speed=30, terrain=terrain(friction=3))
     assert not sim.advance(2, Command(speed=30, steer=0.02)).beyond_model
     trace = hold(sim, 2, speed_mps=30, steer_rad=0.3)
     assert trace.beyond_model.any() and trace.wheel_lift.any()
+    after = sim.advance(20, Command(speed=0))
+    assert after.was_beyond_model and not after.beyond_model
+    sim.place(0, 0, 0)
+    assert not sim.state.was_beyond_model
 
 
 @pytest.mark.parametrize("model", ["2d", "7dof", "motorcycle"])

@@ -47,20 +47,8 @@ def drive(
     from vd_ros.cockpit.garage import Garage
     from vd_ros.cockpit.local import LocalCockpit
     from vd_ros.cockpit.server import address, listen, serving
-    from vd_ros.runtime.replay import Changes
-    from vd_ros.vehicle.loading import parse_overrides
 
-    named = Changes(
-        vehicle=vehicle,
-        overrides=parse_overrides(overrides or []),
-        tire=tire,
-        model=model,
-        solver=solver,
-        step=step,
-        terrain=terrain,
-        friction=friction,
-        start_pose=start_pose,
-    )
+    named = options.changes(locals())
     garage = Garage(named)
     with listen(host, port) as listener:
         note(f"Loading {garage.first.vehicle}")

@@ -1,9 +1,24 @@
 """Options that several commands take. None means: as the scenario or recording has it."""
 
+from collections.abc import Mapping
+from dataclasses import fields
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
+
+if TYPE_CHECKING:
+    from vd_ros.runtime.replay import Changes
+
+
+def changes(arguments: Mapping[str, Any]) -> "Changes":
+    """Those of a command's arguments that change the vehicle, model, ground or start."""
+    from vd_ros.runtime.replay import Changes
+    from vd_ros.vehicle.loading import parse_overrides
+
+    given = {f.name: arguments[f.name] for f in fields(Changes) if f.name in arguments}
+    given["overrides"] = parse_overrides(given["overrides"] or [])
+    return Changes(**given)
 
 
 def _plain_name(name: str | None) -> str | None:

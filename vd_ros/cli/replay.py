@@ -49,24 +49,11 @@ def replay(
     bag of Ackermann or Twist commands alone, it is an open-loop what-if run.
     """
     from vd_ros.recording.reader import Bag
-    from vd_ros.runtime.replay import Changes, Replay
+    from vd_ros.runtime.replay import Replay
     from vd_ros.runtime.replay.recording import vehicles_in
     from vd_ros.studies.results import ResultFolder
-    from vd_ros.vehicle.loading import parse_overrides
 
-    changes = Changes(
-        vehicle=vehicle,
-        overrides=parse_overrides(overrides or []),
-        tire=tire,
-        model=model,
-        solver=solver,
-        step=step,
-        terrain=terrain,
-        friction=friction,
-        start_pose=start_pose,
-        start_speed=start_speed,
-        command_timeout=command_timeout,
-    )
+    changes = options.changes(locals())
     out = out or ResultFolder.unused("replay")
     names = [] if namespace is not None or topics else list(vehicles_in(Bag(bag)))
     places: dict[str | None, Path] = {namespace: out}

@@ -43,24 +43,11 @@ def run(
     Writes states.csv, bag/, summary.json and report.html. Options win over the scenario. The exit
     code is 1 if the run breaks one of the scenario's limits.
     """
-    from vd_ros.runtime.replay import Changes
     from vd_ros.runtime.scenario import load_scenario
     from vd_ros.studies.results import ResultFolder
     from vd_ros.studies.summary import check_figure_names
-    from vd_ros.vehicle.loading import parse_overrides
 
-    changes = Changes(
-        vehicle=vehicle,
-        overrides=parse_overrides(overrides or []),
-        tire=tire,
-        model=model,
-        solver=solver,
-        step=step,
-        terrain=terrain,
-        friction=friction,
-        start_pose=start_pose,
-        start_speed=start_speed,
-    )
+    changes = options.changes(locals())
     scenario = load_scenario(source, changes, duration=duration, seed=seed, rate=rate)
     check_figure_names(scenario.limits, source)
     folder = ResultFolder(out or ResultFolder.unused(scenario.name), force, scenario.files)

@@ -199,25 +199,38 @@ def sense(p: Params, inputs: ChassisInput, x: Floats, motion: Motion) -> None:
     rates = motion.roll_rate + x[ROLL_RATE], motion.pitch_rate + x[PITCH_RATE], x[YAW_RATE]
     motion.roll_rate, motion.pitch_rate, motion.yaw_rate = _to_body(x, rates)
     sense_spins(p.gear, x, motion)
+    motion.beyond_model = _would_tip(p, x) or _would_fly(p, inputs, x)
+
+
+@compiled
+def _would_tip(p: Params, x: Floats) -> bool:
+    tipping = resisting = 0.0
+    for a in range(p.gear.axle_count):
+        _, _, load, moment = _support(p, a, x)
+        if load <= 0.0:
+            return True
+        tipping += moment
+        resisting += load * p.supports[a].outer_y
+    return bool(abs(tipping) > resisting or abs(x[ROLL]) > p.max_roll)
+
+
+@compiled
+def _would_fly(p: Params, inputs: ChassisInput, x: Floats) -> bool:
+    """Over a hole, or a crest that falls away faster than gravity can follow."""
+    for i in range(p.gear.station_count):
+        if not inputs.wheels[i].plane.ground:
+            return True
+    if inputs.road_turn_x == 0.0 and inputs.road_turn_y == 0.0:
+        return False
+    forward = plane_axes(inputs.road, x[YAW])[0]
+    turn = forward[0] * inputs.road_turn_x + forward[1] * inputs.road_turn_y
+    return bool(-x[VX] * turn > GRAVITY)
 
 
 @compiled
 def report(
     p: Params, inputs: ChassisInput, x: Floats, work: ChassisWork, state: StateRecord
 ) -> None:
-    tipping = resisting = 0.0
-    for a in range(p.gear.axle_count):
-        axle = p.gear.axles[a]
-        for w in range(axle.first_wheel, axle.first_wheel + axle.wheels):
-            state.beyond_model |= not inputs.wheels[w].plane.ground
-        _, _, load, moment = _support(p, a, x)
-        tipping += moment
-        resisting += load * p.supports[a].outer_y
-        state.beyond_model |= load <= 0.0
-    state.beyond_model |= abs(tipping) > resisting or abs(x[ROLL]) > p.max_roll
-    forward = plane_axes(inputs.road, x[YAW])[0]
-    falling_away = -x[VX] * (forward[0] * inputs.road_turn_x + forward[1] * inputs.road_turn_y)
-    state.beyond_model |= falling_away > GRAVITY  # over this crest it would fly
     report_wheels(p.gear, inputs, x, work.gear, state)
     state.ax, state.ay, _ = _to_body(x, (work.ax, work.ay, 0.0))
     state.sideslip = sideslip(x[VX], x[VY])

@@ -16,6 +16,8 @@ from vd_ros.physics.tires.carcass import DIRECT_SPEED, RETARDATION
 from vd_ros.physics.tires.law import rolling_freely
 from vd_ros.records import Floats
 
+MAX_START_SLIP = 0.3
+
 
 class Wheeled(CompiledChassis):
     """The state vector has the body first, and then the running gear."""
@@ -76,7 +78,10 @@ class Wheeled(CompiledChassis):
                 posture = _newton(on_springs, posture)[0]
             return
         free_rolling = np.concatenate([posture, [0.0], x[rolling]])
-        if _newton(in_motion, free_rolling)[1] > 1e-3:  # too little grip for a steady state
+        error = _newton(in_motion, free_rolling)[1]
+        patches = bench.work.gear.patches[: gear.station_count]
+        # With too little grip there is no steady state, or only a slide that drag holds.
+        if error > 1e-3 or any(patch.sliding > MAX_START_SLIP * patch.speed for patch in patches):
             in_motion(free_rolling)
 
     def _hold_still(

@@ -84,6 +84,7 @@ class Motion(Record):
     yaw_rate: float
     shaft_speed: float  # mean spin of the driven wheels, weighted by their share of torque
     steer: float  # only a whole vehicle sets it: of its virtual middle front wheel
+    beyond_model: bool  # the chassis cannot represent what is happening
     spin: Annotated[Floats, MAX_WHEELS]
 
 

@@ -33,7 +33,7 @@ def report_motion(model: Model, m: Memory, state: StateRecord) -> None:
     state.roll, state.pitch, state.yaw = motion.roll, motion.pitch, wrap(motion.yaw)
     state.vx, state.vy, state.vz = motion.vx, motion.vy, motion.vz
     state.roll_rate, state.pitch_rate, state.yaw_rate = body_rates(motion)
-    state.rolled_over, state.beyond_model = m.rolled_over, False
+    state.rolled_over, state.beyond_model = m.rolled_over, motion.beyond_model
     state.off_map = is_off_map(model.ground, m.ground)
 
     # The mean over the last step, as an inertial sensor measures it.
@@ -69,6 +69,7 @@ def _report_controls(model: Model, m: Memory, state: StateRecord) -> None:
 def report_derived(model: Model, m: Memory, state: StateRecord) -> None:
     """After the chassis has reported."""
     motion = m.motion
+    state.was_beyond_model = m.was_beyond_model or state.beyond_model
     attitude = quaternion(motion.roll, motion.pitch, motion.yaw)
     state.qw, state.qx, state.qy, state.qz = attitude
     to_world = rotation(attitude)

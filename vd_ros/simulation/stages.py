@@ -64,6 +64,7 @@ class Memory(Record):
 
     steps: int
     rolled_over: bool
+    was_beyond_model: bool
     controls: Controls
     road: Road
     steering: ActuatorState
@@ -168,6 +169,7 @@ def after_chassis(model: Model, m: Memory) -> None:
         m.rotation[i] += m.inputs.step * motion.spin[i]
     if abs(motion.roll) + abs(motion.pitch) > 0.3 and _tilt_cosine(m) < math.cos(ROLLOVER):
         _come_to_rest(model, m)
+    m.was_beyond_model |= motion.beyond_model
     m.steps += 1
 
 
