@@ -1,13 +1,20 @@
 """Reads a rosbag2 folder or file, MCAP or sqlite3, also one that was never closed."""
 
 import re
+import shutil
+import tempfile
+import weakref
 from collections.abc import Collection, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+import zstandard
 from mcap import records
 from mcap.stream_reader import StreamReader
 from rosbags.rosbag2 import Reader
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from vd_ros.errors import InputError
 
@@ -26,40 +33,65 @@ class Message(NamedTuple):
 
 
 class Bag:
-    """`path` is a bag's folder, a file in it, or the output folder of `vd run`."""
+    """`path` is a bag's folder, a file in it, or the output folder of `vd run`.
+
+    It gives rosbags one file at a time. Given the folder, that would keep the indexes of all files
+    in memory, unpack them at each reading, and pass over a topic whose QoS differs between a file
+    and the metadata.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path = _locate(path)
         self.unfinished = False  # a file ends early; all before that point is read
         self.channels: set[Channel] = set()
         self._indexed: dict[Path, bool] = {}
-        if self._read_index(path):
-            return
-        for file in _storage_files(path) if path.is_dir() else [path]:
-            if self._read_index(file):
-                continue
-            self._indexed[file] = False
-            self.unfinished = True
-            self.channels |= {message.channel for message in _salvage(file)}
+        files, self._packed_messages = _describe(path if path.is_dir() else path.parent)
+        for file in map(self._readable, files if path.is_dir() else [path]):
+            try:
+                with Reader(file) as reader:
+                    self.channels |= {Channel(c.topic, c.msgtype) for c in reader.connections}
+                self._indexed[file] = True
+            except Exception:  # on damaged bytes, the layers below raise errors of any kind
+                self._indexed[file] = False
+                self.unfinished = True
+                self.channels |= {message.channel for message in _salvage(file)}
         if not self.channels:
             raise InputError(f"{path}: not a ROS 2 bag (MCAP or sqlite3), or one without messages")
 
     def messages(self, channels: Collection[Channel]) -> Iterator[Message]:
         """In the order of recording."""
-        for path, indexed in self._indexed.items():
-            if indexed:
-                yield from _read(path, channels)
-            else:
-                yield from (message for message in _salvage(path) if message.channel in channels)
+        for file, indexed in self._indexed.items() if channels else ():
+            try:
+                for message in _read(file, channels) if indexed else _salvage(file):
+                    if message.channel in channels:
+                        yield _unpacked(message) if self._packed_messages else message
+            except InputError:
+                raise
+            except Exception as error:
+                raise InputError(f"{self.path}: the bag is damaged: {error}") from None
 
-    def _read_index(self, path: Path) -> bool:
-        try:
-            with Reader(path) as reader:
-                self.channels |= {Channel(c.topic, c.msgtype) for c in reader.connections}
-        except Exception:  # on damaged bytes, the layers below raise errors of any kind
-            return False
-        self._indexed[path] = True
-        return True
+    @cached_property
+    def _scratch(self) -> Path:
+        folder = Path(tempfile.mkdtemp(prefix="vd_bag"))
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        return folder
+
+    def _readable(self, file: Path) -> Path:
+        """The file, or a stand-in that rosbags can open."""
+        number = len(self._indexed)
+        if file.suffix == ".zstd":
+            plain = self._scratch / f"{number}{Path(file.stem).suffix}"
+            try:
+                with file.open("rb") as source, plain.open("wb") as target:
+                    zstandard.ZstdDecompressor().copy_stream(source, target)
+            except (OSError, zstandard.ZstdError) as error:
+                raise InputError(f"cannot unpack {file} into {self._scratch}: {error}") from None
+            return plain
+        if file.suffix == ".db3" and set("#?%") & set(str(file)):  # it goes into a URI unquoted
+            link = self._scratch / f"{number}.db3"
+            link.symlink_to(file.resolve())
+            return link
+        return file
 
 
 def _locate(path: Path) -> Path:
@@ -70,23 +102,40 @@ def _locate(path: Path) -> Path:
     return path / "bag" if (path / "bag").is_dir() else path
 
 
-def _storage_files(folder: Path) -> list[Path]:
-    def number(file: Path) -> tuple[int, str]:
-        return int(re.findall(r"[0-9]+", "0_" + file.stem)[-1]), file.name
-
-    return sorted(
-        (file for file in folder.iterdir() if file.suffix in (".mcap", ".db3")), key=number
-    )
-
-
-def _read(path: Path, channels: Collection[Channel]) -> Iterator[Message]:
+def _describe(folder: Path) -> tuple[list[Path], bool]:
+    """A bag's files in order, and whether each message is compressed."""
     try:
-        with Reader(path) as reader:
-            wanted = [c for c in reader.connections if (c.topic, c.msgtype) in channels]
-            for connection, time, data in reader.messages(wanted) if wanted else ():
-                yield Message(Channel(connection.topic, connection.msgtype), time, bytes(data))
-    except Exception as error:
-        raise InputError(f"{path}: the bag is damaged: {error}") from None
+        text = (folder / "metadata.yaml").read_bytes()
+        metadata = YAML(typ="safe").load(text)["rosbag2_bagfile_information"]
+        files = [folder / Path(name).name for name in metadata["relative_file_paths"]]
+        packed = str(metadata.get("compression_mode")).lower() == "message"
+    except (OSError, YAMLError, LookupError, TypeError, ValueError, RecursionError):
+        files, packed = [], False  # `ros2 bag record` writes the metadata only at its end
+    if not (files and all(file.is_file() for file in files)):
+        files = _storage_files(folder)
+    return files, packed
+
+
+def _storage_files(folder: Path) -> list[Path]:
+    def number(name: str) -> tuple[int, str]:
+        return int(re.findall(r"[0-9]+", "0_" + Path(name).stem)[-1]), name
+
+    # A recorder that was killed while it compressed a file has left the plain one too.
+    names = {file.name.removesuffix(".zstd") for file in folder.glob("*")}
+    plain = sorted((name for name in names if name.endswith((".mcap", ".db3"))), key=number)
+    return [folder / (name if (folder / name).exists() else f"{name}.zstd") for name in plain]
+
+
+def _read(file: Path, channels: Collection[Channel]) -> Iterator[Message]:
+    with Reader(file) as reader:
+        known = {c.id: Channel(c.topic, c.msgtype) for c in reader.connections}
+        wanted = [c for c in reader.connections if known[c.id] in channels]
+        for connection, time, data in reader.messages(wanted) if wanted else ():
+            yield Message(known[connection.id], time, bytes(data))
+
+
+def _unpacked(message: Message) -> Message:
+    return message._replace(data=zstandard.decompress(message.data))
 
 
 def _salvage(file: Path) -> Iterator[Message]:

@@ -7,12 +7,15 @@ if no event has its digest, and it stands where the message of an event should b
 
 import math
 from bisect import bisect_left
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from vd_ros.errors import InputError
+from vd_ros.runtime.events import Checkpoint, Entry
 from vd_ros.runtime.inputs import TRANSFORM_WAIT, digest
+from vd_ros.runtime.replay.history import Mark
 from vd_ros.runtime.replay.recording import Recording
 from vd_ros.topics import catalog
 from vd_ros.topics.catalog import Topic
@@ -20,11 +23,18 @@ from vd_ros.topics.cdr import NANOSECONDS, decode
 
 _WINDOW = round((TRANSFORM_WAIT + 1) * NANOSECONDS)  # between a message and its event, at most
 _JITTER = NANOSECONDS // 50  # and as a rule
+_BLOCK = 10 * NANOSECONDS
 
 
 class Edit(NamedTuple):
     topic: Topic
     data: bytes
+
+
+class _Stored(NamedTuple):
+    time: int
+    digest: int
+    content: Edit
 
 
 class _Input:
@@ -42,6 +52,8 @@ class _Input:
             for index, (time, key) in enumerate(self.messages)
             if len(stored[key]) > len(applied[key]) and _distance(applied[key], time) > _WINDOW
         ]
+        if not strangers:
+            return {}
         lacking = Counter(key for time, key, _ in self.events if _within(self.messages, time))
         lacking.subtract(key for time, key in self.messages if _within(self.events, time))
         pairs = {}
@@ -62,31 +74,56 @@ class _Input:
         return {n: index for n, (time, index) in pairs.items() if _distance(lost, time) > _WINDOW}
 
 
-def find_edits(recording: Recording) -> dict[int, Edit]:
+def with_edits(recording: Recording) -> Iterator[tuple[Entry | Checkpoint, Edit | None]]:
+    """A recording's history, with the changed message beside each event that has one.
+
+    Each block of it is judged together with its two neighbors.
+    """
+    unread = _read_inputs(recording)
+    messages: deque[_Stored] = deque()
+    before: list[Mark] = []
+    for block, after in pairwise(chain(_blocks(recording.history()), [[]])):
+        marks = [*before, *block, *after]
+        start, end = marks[0].time - _WINDOW, marks[-1].time + _WINDOW
+        while messages and messages[0].time < start:
+            messages.popleft()
+        while not (messages and messages[-1].time > end) and (message := next(unread, None)):
+            if message.time >= start:
+                messages.append(message)
+        edits = _find_edits(marks, messages)
+        for content, *_ in block:
+            yield content, edits.get(content.number) if isinstance(content, Entry) else None
+        before = block
+
+
+def _blocks(marks: Iterable[Mark]) -> Iterator[list[Mark]]:
+    block: list[Mark] = []
+    for mark in marks:
+        if block and mark.time >= block[0].time + _BLOCK:
+            yield block
+            block = []
+        block.append(mark)
+    yield block
+
+
+def _find_edits(marks: Iterable[Mark], messages: Iterable[_Stored]) -> dict[int, Edit]:
     """The changed messages, by the number of the event that the original caused."""
     inputs: dict[str, _Input] = defaultdict(_Input)
-    for number, entry in recording.entries.items():
-        source, key = entry.cause
-        inputs[source].events.append((recording.received[number], key, number))
-    for time, key, message in _read_inputs(recording):
-        inputs[message.topic.name].messages.append((time, key))
-    wanted = {
-        (name, index): number
+    for entry, time, _ in marks:
+        if isinstance(entry, Entry):
+            inputs[entry.cause.source].events.append((time, entry.cause.digest, entry.number))
+    contents = defaultdict(list)
+    for time, key, content in messages:
+        inputs[content.topic.name].messages.append((time, key))
+        contents[content.topic.name].append(content)
+    return {
+        number: contents[name][index]
         for name, each in inputs.items()
         for number, index in each.replacements().items()
     }
-    edits = {}
-    counts: Counter[str] = Counter()
-    for _, _, message in _read_inputs(recording) if wanted else ():
-        name = message.topic.name
-        if (name, counts[name]) in wanted:
-            edits[wanted[name, counts[name]]] = message
-        counts[name] += 1
-    return edits
 
 
-def _read_inputs(recording: Recording) -> Iterator[tuple[int, int, Edit]]:
-    """Time, digest and message."""
+def _read_inputs(recording: Recording) -> Iterator[_Stored]:
     channels = recording.channels([*catalog.INPUTS, *catalog.AUTOWARE_COMMANDS])
     for message in recording.bag.messages(channels):
         topic = channels[message.channel]
@@ -94,7 +131,7 @@ def _read_inputs(recording: Recording) -> Iterator[tuple[int, int, Edit]]:
             key = digest(decode(topic.type, message.data))
         except InputError:
             continue
-        yield message.time, key, Edit(topic, message.data)
+        yield _Stored(message.time, key, Edit(topic, message.data))
 
 
 def _times_by_digest(rows: Sequence[tuple[int, ...]]) -> dict[int, list[int]]:

@@ -1,6 +1,7 @@
 """Applies a recording's events at their steps, and compares every recomputed message with it."""
 
-from collections import OrderedDict, deque
+from bisect import bisect_right
+from collections import OrderedDict
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 from itertools import islice
@@ -9,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from vd_ros.errors import InputError
-from vd_ros.runtime.events import Checkpoint, ClockJump, Entry, Event, Ignored
+from vd_ros.runtime.events import Checkpoint, Entry, Event, Ignored
 from vd_ros.runtime.inputs import interpret
-from vd_ros.runtime.replay.edits import Edit, find_edits
+from vd_ros.runtime.replay.edits import Edit, with_edits
+from vd_ros.runtime.replay.history import order
 from vd_ros.runtime.replay.recording import Recording
 from vd_ros.runtime.replay.verdict import Difference, Gap, Verdict
 from vd_ros.runtime.runtime import CHECKPOINT_PERIOD, Runtime
@@ -30,12 +32,13 @@ class ExactReplay:
     def __init__(self, recording: Recording, runtime: Runtime, verdict: Verdict) -> None:
         self._recording, self._runtime, self._verdict = recording, runtime, verdict
         self._step = recording.setup.step
-        first = recording.checkpoints[0]
-        marks: list[Entry | Checkpoint] = [*recording.entries.values(), *recording.checkpoints[1:]]
-        self._marks = deque(sorted(marks, key=_order))
+        self._marks = islice(with_edits(recording), 1, None)
+        self._next: Entry | Checkpoint | None
+        self._next_edit: Edit | None
+        self._next, self._next_edit = next(self._marks, (None, None))
         self._last_tick = recording.last_tick
-        self._edits = find_edits(recording)
         self._lost = 0  # events in the present gap
+        self._passed = 0  # those in it that the bag has
         reports = catalog.AUTOWARE_OUTPUTS if recording.setup.autoware else ()
         echo = [catalog.COMMAND] if recording.setup.echo_commands else []
         self._channels = recording.channels([*catalog.STATES, *catalog.SENSORS, *reports, *echo])
@@ -43,18 +46,14 @@ class ExactReplay:
             self._channels.pop(recording.channel(catalog.TF), None)
         self._topics = set(self._channels.values())
         self._expected: OrderedDict[tuple[Topic, int], bytes] = OrderedDict()
-        # Between jumps of the clock: the first tick, and the stamp of tick 0.
-        self._eras = [(0, first.situation.epoch)] + [
-            (entry.tick, entry.event.epoch)
-            for entry in recording.entries.values()
-            if isinstance(entry.event, ClockJump)
-        ]
+        beyond = self._last_tick + recording.setup.ticks(CHECKPOINT_PERIOD)
+        self._era_ends = [start for start, _ in recording.eras[1:]] + [beyond]
 
     def run(self) -> None:
         runtime, verdict = self._runtime, self._verdict
         runtime.sinks.append(self)
         runtime.start()
-        if not self._recording.checkpoints[0].is_start:
+        if not self._recording.start.is_start:
             self._expected.clear()  # these were emitted before the checkpoint's events
         for topic, tick, data in self._recorded_outputs():
             self._play_to(tick + (topic == catalog.COMMAND))
@@ -108,34 +107,32 @@ class ExactReplay:
     def _tick_of(self, stamp: int, after: int) -> int | None:
         """The first tick later than `after` that has this stamp."""
         setup = self._recording.setup
-        ends = [start for start, _ in islice(self._eras, 1, None)]
-        ends.append(self._last_tick + setup.ticks(CHECKPOINT_PERIOD))
-        for (start, epoch), end in zip(self._eras, ends, strict=True):
+        for era in range(bisect_right(self._era_ends, after), len(self._era_ends)):
+            (start, epoch), end = self._recording.eras[era], self._era_ends[era]
             tick = round((stamp - epoch) / (self._step * 1e9))
             if max(start, after + 1) <= tick <= end and epoch + setup.nanoseconds(tick) == stamp:
                 return tick
         return None
 
     def _play_to(self, tick: int, inclusive: bool = False) -> None:
-        while self._marks and self._marks[0].tick < tick + inclusive:
-            mark = self._marks.popleft()
+        runtime = self._runtime
+        while self._next and self._next.tick < tick + inclusive:
+            mark, edit = self._next, self._next_edit
+            self._next, self._next_edit = next(self._marks, (None, None))
             if isinstance(mark, Checkpoint):
                 self._pass_checkpoint(mark)
-            elif self._lost or mark.number != self._runtime.events:
-                self._lost = self._lost or self._missing_before(mark.number)
+            elif self._lost or mark.number != runtime.events:
+                self._lost = self._lost or mark.number - runtime.events
+                self._passed += 1
             else:
-                self._runtime.advance_to(mark.tick)
-                self._apply(mark)
-        if not self._lost and not (self._marks and _number(self._marks[0]) > self._runtime.events):
-            self._runtime.advance_to(tick)
+                runtime.advance_to(mark.tick)
+                self._apply(mark, edit)
+        if not self._lost and not (self._next and order(self._next)[0] > runtime.events):
+            runtime.advance_to(tick)
 
-    def _missing_before(self, number: int) -> int:
-        present = sum(self._runtime.events <= other < number for other in self._recording.entries)
-        return number - self._runtime.events - present
-
-    def _apply(self, entry: Entry) -> None:
+    def _apply(self, entry: Entry, edit: Edit | None) -> None:
         event = entry.event
-        if edit := self._edits.get(entry.number):
+        if edit:
             event = self._edited(event, edit)
             self._note_changed_input(entry, self._recording.channel(edit.topic).topic)
         try:
@@ -162,14 +159,14 @@ class ExactReplay:
     def _pass_checkpoint(self, checkpoint: Checkpoint) -> None:
         runtime = self._runtime
         if checkpoint.events != runtime.events:
-            self._lost = self._missing_before(checkpoint.events)
+            self._lost = checkpoint.events - runtime.events - self._passed
             start = self._time(runtime.tick)
             try:
                 runtime.restore(checkpoint)
             except InputError:
                 return
             self._verdict.gaps.append(Gap(start, self._time(checkpoint.tick), self._lost))
-            self._lost = 0
+            self._lost = self._passed = 0
             runtime.emit_checkpoint()
             return
         runtime.advance_to(checkpoint.tick)
@@ -200,15 +197,6 @@ class ExactReplay:
         if known is None or time < known.time:
             name = self._recording.channel(topic).topic
             self._verdict.difference = Difference(time, name, field, recorded, replayed)
-
-
-def _number(mark: Entry | Checkpoint) -> int:
-    return mark.events if isinstance(mark, Checkpoint) else mark.number
-
-
-def _order(mark: Entry | Checkpoint) -> tuple[int, bool, int]:
-    """A checkpoint after N events comes before event N."""
-    return _number(mark), isinstance(mark, Entry), mark.tick
 
 
 def _first_difference(recorded: Any, replayed: Any, path: str) -> tuple[str, Any, Any] | None:

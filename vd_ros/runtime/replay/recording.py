@@ -1,12 +1,13 @@
-"""One vehicle's run as a bag holds it: set-up, events and checkpoints."""
+"""One vehicle's run as a bag holds it: its set-up, and the extent of its history."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import dropwhile
 
 from vd_ros.errors import InputError, suggest
 from vd_ros.recording.reader import Bag, Channel
-from vd_ros.runtime.events import Checkpoint, Entry, Ground, unpack_events
+from vd_ros.runtime.events import Checkpoint, ClockJump, Entry, Ground
+from vd_ros.runtime.replay.history import Disorder, Mark, in_order, mended, order
 from vd_ros.runtime.setup import Setup, read_setup
 from vd_ros.topics import catalog
 from vd_ros.topics.catalog import Topic
@@ -22,10 +23,14 @@ class Recording:
     setup: Setup
     run: str
     until: int | None = None  # the time in the bag at which a later run begins
-    entries: dict[int, Entry] = field(default_factory=dict)  # by number
-    received: dict[int, int] = field(default_factory=dict)  # each entry's time in the bag
-    checkpoints: list[Checkpoint] = field(default_factory=list)
-    recovered: int = 0  # entries that come from a checkpoint's copies
+    first: Checkpoint | None = None  # from which it can be replayed
+    last_tick: int = 0  # of the last event or checkpoint
+    # Between jumps of the clock: the first tick, and the stamp of tick 0.
+    eras: list[tuple[int, int]] = field(default_factory=list)
+    has_contacts: bool = False
+    recovered: int = 0  # events that come from a checkpoint's copies
+    missing: int = 0  # events that are lost for good
+    disordered: bool = False  # so much that its history must be sorted in memory
 
     def channel(self, topic: Topic) -> Channel:
         return Channel(self.setup.topics.get(topic.name, topic.absolute_name), topic.type)
@@ -35,14 +40,26 @@ class Recording:
         return {self.channel(t): t for t in topics if self.channel(t) in self.bag.channels}
 
     @property
-    def has_contacts(self) -> bool:
-        sent = any(isinstance(entry.event, Ground) for entry in self.entries.values())
-        return sent or bool(self.checkpoints[0].situation.contacts)
+    def start(self) -> Checkpoint:
+        assert self.first
+        return self.first
 
-    @property
-    def last_tick(self) -> int:
-        """Of the last event or checkpoint."""
-        return max([self.checkpoints[-1].tick, *(entry.tick for entry in self.entries.values())])
+    def history(self) -> Iterator[Mark]:
+        """Its events and checkpoints in order, from the first checkpoint. Read anew each time."""
+        start = order(self.start)
+        return mended(dropwhile(lambda mark: order(mark.content) < start, self.stored()))
+
+    def stored(self) -> Iterator[Mark]:
+        """All that the bag has of them, in order."""
+        return in_order(self._read(), everything=self.disordered)
+
+    def _read(self) -> Iterator[Mark]:
+        channels = self.channels([catalog.EVENTS, catalog.CHECKPOINTS])
+        for message in self.bag.messages(channels):
+            is_event = channels[message.channel] == catalog.EVENTS
+            run, content = (Entry if is_event else Checkpoint).decode(message.data)
+            if run == self.run:
+                yield Mark(content, message.time)
 
 
 def find_recording(bag: Bag, namespace: str | None) -> Recording | None:
@@ -56,9 +73,12 @@ def find_recording(bag: Bag, namespace: str | None) -> Recording | None:
         elif content.run != recording.run:
             recording.until = message.time
             break
-    if recording:
-        _read_history(recording)
-    return recording
+    if recording is None:
+        return None
+    try:
+        return _surveyed(recording)
+    except Disorder:
+        return _surveyed(replace(recording, disordered=True))
 
 
 def vehicles_in(bag: Bag) -> dict[str, Channel]:
@@ -84,54 +104,36 @@ def _setup_channel(bag: Bag, namespace: str | None) -> Channel | None:
     return found[name]
 
 
-def _read_history(recording: Recording) -> None:
-    channels = recording.channels([catalog.EVENTS, catalog.CHECKPOINTS])
-    timed = []
-    for message in recording.bag.messages(channels):
-        if channels[message.channel] == catalog.EVENTS:
-            run, entry = Entry.decode(message.data)
-            if run == recording.run:
-                recording.entries[entry.number] = entry
-                recording.received[entry.number] = message.time
-        else:
-            run, checkpoint = Checkpoint.decode(message.data)
-            if run == recording.run:
-                timed.append((checkpoint, message.time))
-    if not timed:
-        return
-    timed.sort(key=lambda pair: (pair[0].tick, pair[0].events))
-    recording.checkpoints = [checkpoint._replace(recent=b"") for checkpoint, _ in timed]
-    for earlier, later in pairwise(timed):
-        _recover(recording, *earlier, *later)
-    _trim(recording)
-    ticks = [checkpoint.tick for checkpoint in recording.checkpoints] + [recording.last_tick]
-    silence = max(b - a for a, b in pairwise(ticks)) * recording.setup.step
-    if silence > MAX_SILENCE:
-        raise InputError(f"{recording.bag.path}: no checkpoint for {silence:.3g} s; damaged")
+def _surveyed(blank: Recording) -> Recording:
+    """Reads the whole history once, which also checks it."""
+    first = _first_checkpoint(blank)
+    if first is None:
+        return blank
+    found = replace(blank, first=first, last_tick=first.tick, eras=[(0, first.situation.epoch)])
+    found.has_contacts = bool(first.situation.contacts)
+    checked, expected = first.tick, first.events
+    for content, _, recovered in found.history():
+        if (silence := (content.tick - checked) * found.setup.step) > MAX_SILENCE:
+            raise InputError(f"{found.bag.path}: no checkpoint for {silence:.3g} s; damaged")
+        found.last_tick = max(found.last_tick, content.tick)
+        found.missing += order(content)[0] - expected
+        if isinstance(content, Checkpoint):
+            checked, expected = content.tick, content.events
+            continue
+        expected = content.number + 1
+        found.recovered += recovered
+        found.has_contacts |= isinstance(content.event, Ground)
+        if isinstance(content.event, ClockJump):
+            found.eras.append((content.tick, content.event.epoch))
+    return found
 
 
-def _recover(
-    recording: Recording, earlier: Checkpoint, start: int, later: Checkpoint, end: int
-) -> None:
-    """Take what the recorder lost between two checkpoints from the copies in the later one."""
-    if all(number in recording.entries for number in range(earlier.events, later.events)):
-        return
-    for entry in unpack_events(later.recent):
-        if entry.number not in recording.entries:
-            share = (entry.tick - earlier.tick) / max(later.tick - earlier.tick, 1)
-            recording.entries[entry.number] = entry
-            recording.received[entry.number] = start + round(share * (end - start))
-            recording.recovered += 1
-
-
-def _trim(recording: Recording) -> None:
-    """Keep the events from the first checkpoint on, and after the last up to the first hole."""
-    # A model that cannot save its state is known again only at a reset.
-    usable = [i for i, each in enumerate(recording.checkpoints) if each.state or each.is_start]
-    del recording.checkpoints[: min(usable, default=0)]
-    start, end = recording.checkpoints[0].events, recording.checkpoints[-1].events
-    while end in recording.entries:
-        end += 1
-    recording.entries = {
-        n: entry for n, entry in sorted(recording.entries.items()) if start <= n < end
-    }
+def _first_checkpoint(recording: Recording) -> Checkpoint | None:
+    """A model that cannot save its state is known again only at a reset."""
+    earliest = None
+    for content, *_ in recording.stored():
+        if isinstance(content, Checkpoint):
+            if content.state or content.is_start:
+                return content
+            earliest = earliest or content
+    return earliest

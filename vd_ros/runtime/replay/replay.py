@@ -59,7 +59,7 @@ class Replay:
         recording = find_recording(bag, namespace)
         if recording:
             self._changes = supply_map(recording, self._changes, self._verdict.notes)
-        if recording and recording.checkpoints and not topics:
+        if recording and recording.first and not topics:
             self._plan_events(recording)
         else:
             self._plan_commands(bag, recording, namespace, topics)
@@ -84,7 +84,7 @@ class Replay:
             raise InputError(
                 "this bag has its timeouts recorded. To change them, name its commands with --topic"
             )
-        first = recording.checkpoints[0]
+        first = recording.start
         verdict.start = round(first.tick * recorded.step, 9)
         self.duration = (recording.last_tick - first.tick) * recorded.step
         if first.tick:
@@ -115,7 +115,7 @@ class Replay:
         self._play = lambda: run_what_if(recording, self.runtime, changes, verdict)
 
     def _restore(self, recording: Recording, setup: Setup) -> bool:
-        first = recording.checkpoints[0]
+        first = recording.start
         self.runtime = Runtime(setup.model_copy(update={"release": VERSION}), run=recording.run)
         try:
             if setup.release != VERSION and not first.is_start:

@@ -1,9 +1,20 @@
 """Runs a recording's events through another set-up, from the portable part of a checkpoint."""
 
 from dataclasses import replace
+from itertools import chain
 
 from vd_ros.errors import InputError
-from vd_ros.runtime.events import Adjust, ClockJump, Drive, Event, Ground, Ignored, Pause, Reset
+from vd_ros.runtime.events import (
+    Adjust,
+    ClockJump,
+    Drive,
+    Entry,
+    Event,
+    Ground,
+    Ignored,
+    Pause,
+    Reset,
+)
 from vd_ros.runtime.inputs import follow_twist
 from vd_ros.runtime.replay.changes import Changes
 from vd_ros.runtime.replay.recording import Recording
@@ -14,7 +25,7 @@ from vd_ros.runtime.setup import Setup
 
 def start_of(recording: Recording, setup: Setup, changes: Changes) -> Setup:
     """`setup`, starting where the recording does."""
-    first = recording.checkpoints[0]
+    first = recording.start
     if first.is_start:
         return setup
     there = first.situation
@@ -27,7 +38,7 @@ def start_of(recording: Recording, setup: Setup, changes: Changes) -> Setup:
 
 
 def run_what_if(recording: Recording, runtime: Runtime, changes: Changes, verdict: Verdict) -> None:
-    first, last = recording.checkpoints[0], recording.checkpoints[-1]
+    first = recording.start
     there = first.situation
     events: list[tuple[int, Event]] = (
         [(first.tick, Ground(there.contacts))] if there.contacts else []
@@ -36,12 +47,12 @@ def run_what_if(recording: Recording, runtime: Runtime, changes: Changes, verdic
     events += [(first.tick, there.switches)] if there.switches else []
     events += [(first.tick, there.drive)] if there.drive else []
     events += [(first.tick, Pause(True))] if there.paused else []
-    events += [(entry.tick, entry.event) for entry in recording.entries.values()]
+    later = ((e.tick, e.event) for e, *_ in recording.history() if isinstance(e, Entry))
     ratio = recording.setup.step / runtime.setup.step
     shift = there.time
     dropped = 0
     runtime.start()
-    for tick, event in events:
+    for tick, event in chain(events, later):
         runtime.advance_to(round((tick - first.tick) * ratio))
         if isinstance(event, Reset):
             shift = 0.0
@@ -55,9 +66,8 @@ def run_what_if(recording: Recording, runtime: Runtime, changes: Changes, verdic
             dropped += 1
     runtime.advance_to(round((recording.last_tick - first.tick) * ratio))
     runtime.finish()
-    expected = max(last.events, max(recording.entries, default=-1) + 1) - first.events
-    if missing := expected - len(recording.entries):
-        verdict.notes.append(f"The bag has gaps: {missing} event(s) are missing.")
+    if recording.missing:
+        verdict.notes.append(f"The bag has gaps: {recording.missing} event(s) are missing.")
     if dropped:
         verdict.notes.append(f"{dropped} event(s) do not fit this vehicle, and were left out.")
 
