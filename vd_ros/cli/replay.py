@@ -83,7 +83,7 @@ def _run(plan: "Replay", folder: "ResultFolder", whose: str) -> str | None:
     with session.running() as on_state:
         verdict = plan.run(on_state, folder.bag)
     outcome = verdict.outcome if verdict else None
-    with session.holding_signals():
+    with session.writing():
         summary = session.summarize({}, [])
         if verdict:
             summary.headline, *summary.notes = str(verdict).splitlines()

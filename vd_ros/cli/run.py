@@ -75,7 +75,7 @@ def run_into(folder: "ResultFolder", scenario: "Scenario") -> None:
             runtime.finish()
             raise
         runtime.finish()
-    with session.holding_signals():
+    with session.writing():
         summary = session.summarize(scenario.limits, _notes(scenario.table))
         session.results.write(scenario.name, scenario.description, summary)
     conclude(summary, folder)

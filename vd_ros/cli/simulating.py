@@ -48,20 +48,27 @@ class Session:
             if runtime.tick // runtime.sample_stride % _STATES_BETWEEN_UPDATES == 0:
                 show((runtime.tick - first_tick) * runtime.setup.step)
 
-        with progress("Simulating", self._duration) as show, self.holding_signals():
+        with progress("Simulating", self._duration) as show, self.writing():
             try:
                 yield on_state
             except (Interrupted, VdError) as ending:
                 self._ending = ending
 
     @contextmanager
-    def holding_signals(self) -> Iterator[None]:
+    def writing(self) -> Iterator[None]:
+        """Holds signals back, and says what a full disk has left."""
+
         def ask_to_stop(*_: object) -> None:
             self._stop_asked = True
 
         before = {n: signal.signal(n, ask_to_stop) for n in (signal.SIGINT, signal.SIGTERM)}
         try:
             yield
+        except OSError as error:
+            raise VdError(
+                f"cannot write to {self.results.folder.path}: {error.strerror}. The results there"
+                " are incomplete; what its bag holds can be replayed"
+            ) from None
         finally:
             for number, handler in before.items():
                 signal.signal(number, handler)

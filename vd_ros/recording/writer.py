@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -17,8 +17,11 @@ from vd_ros.topics.catalog import Topic
 from vd_ros.topics.cdr import types
 
 FLUSH_PERIOD = 0.5  # s of wall time
-# An MCAP writer keeps an index entry for each flush in memory. Starting a new file frees them.
+# An MCAP writer keeps an index entry in memory for each flush, and for each megabyte of messages.
+# Starting a new file frees them.
 FLUSHES_PER_FILE = 7200
+BYTES_PER_FILE = 1 << 30  # before compression
+_LEAP = 3600 * 10**9  # ns
 _METADATA_VERSION = 8  # the last in which QoS is text, as Humble expects
 
 
@@ -41,6 +44,7 @@ class BagWriter:
     def __init__(self, folder: Path, names: Mapping[str, str] | None = None) -> None:
         refuse_existing(folder)
         self.folder = folder
+        self.failure: VdError | None = None  # after one, nothing more is written
         self._names = names or {}
         self._counts: Counter[Topic] = Counter()
         self._parts: list[_Part] = []
@@ -60,6 +64,10 @@ class BagWriter:
 
     def message(self, topic: Topic, data: bytes, stamp: int) -> None:
         """Store a serialized message. The bag's own time runs on when stamps jump back."""
+        if self.failure:
+            raise self.failure
+        if stamp + self._shift - self._time > _LEAP:  # or jumps to and fro would add up without end
+            self._shift = 0
         self._shift = max(self._shift, self._time - stamp)
         self._time = stamp + self._shift
         part = self._parts[-1]
@@ -69,7 +77,8 @@ class BagWriter:
             channel = self._channels.get(topic) or self._add_channel(topic)
             self._writer.add_message(channel, self._time, data, self._time)
         except OSError as error:
-            raise self._failure(error) from None
+            raise self._fail(error) from None
+        self._bytes += len(data)
         part.end = self._time
         part.count += 1
         self._counts[topic] += 1
@@ -77,13 +86,13 @@ class BagWriter:
 
     def flush_if_due(self) -> None:
         """Hand what is buffered to the operating system. Call it also while no messages come."""
-        if time.monotonic() - self._flushed < FLUSH_PERIOD:
+        if self.failure or time.monotonic() - self._flushed < FLUSH_PERIOD:
             return
         self._flushed = time.monotonic()
         self._flushes += 1
         with self._writing():
             self._writer.flush()  # type: ignore[no-untyped-call]
-            if self._flushes >= FLUSHES_PER_FILE:
+            if self._flushes >= FLUSHES_PER_FILE or self._bytes >= BYTES_PER_FILE:
                 self._close_part()
                 self._open_part()
             if self._described != len(self._counts) + len(self._parts):
@@ -100,10 +109,17 @@ class BagWriter:
         try:
             yield
         except OSError as error:
-            raise self._failure(error) from None
+            raise self._fail(error) from None
 
-    def _failure(self, error: OSError) -> VdError:
-        return VdError(f"cannot go on recording to {self.folder}: {error.strerror}")
+    def _fail(self, error: OSError) -> VdError:
+        """Leave the file as a killed process would: an index over a torn chunk would spoil it."""
+        with suppress(OSError):
+            self._file.close()
+        self.failure = VdError(
+            f"cannot go on recording to {self.folder}: {error.strerror}. What it holds so far can"
+            " be replayed"
+        )
+        return self.failure
 
     def _open_part(self) -> None:
         self._parts.append(_Part(f"bag_{len(self._parts)}.mcap", self._time, self._time))
@@ -111,7 +127,7 @@ class BagWriter:
         self._writer = Writer(self._file)
         self._writer.start(profile="ros2")
         self._channels: dict[Topic, int] = {}
-        self._flushes = 0
+        self._flushes = self._bytes = 0
 
     def _close_part(self) -> None:
         with self._file:

@@ -1,6 +1,7 @@
 """The folder that a run leaves: `states.csv`, `summary.json`, `report.html` and `bag/`."""
 
 import json
+import os
 from collections.abc import Iterable, Mapping
 from itertools import count
 from pathlib import Path
@@ -62,7 +63,13 @@ class ResultFolder:
 
     def write_summary(self, content: Mapping[str, Any]) -> None:
         head = {"format_version": FORMAT_VERSION, "vd_ros": VERSION}
-        self.summary.write_text(json.dumps({**head, **content}, indent=2) + "\n", "utf-8")
+        # Whole or not at all, as on a full disk: it marks the folder as ours.
+        draft = self.path / f".summary-{os.getpid()}.json"
+        try:
+            draft.write_text(json.dumps({**head, **content}, indent=2) + "\n", "utf-8")
+            draft.replace(self.summary)
+        finally:
+            draft.unlink(missing_ok=True)
 
     def _find_earlier(self, force: bool, inputs: list[Path]) -> list[Path]:
         in_bag = list(self.bag.iterdir()) if self.bag.is_dir() else [self.bag]

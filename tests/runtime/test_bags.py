@@ -1,0 +1,165 @@
+"""Bags as recorders leave them: long, split, compressed, out of order, or on a full disk."""
+
+import resource
+import shutil
+import tracemalloc
+from contextlib import contextmanager
+from functools import partial
+
+import pytest
+from bench import Bench, ackermann
+from rosbags.rosbag2 import CompressionFormat, CompressionMode, Reader, StoragePlugin, Writer
+
+from vd_ros.errors import VdError
+from vd_ros.recording import writer
+from vd_ros.recording.reader import Bag
+from vd_ros.recording.writer import BagWriter
+from vd_ros.runtime.replay import Changes, Replay, history
+from vd_ros.topics import catalog
+from vd_ros.topics.cdr import decode, serialize, types
+
+SECOND = 10**9
+
+
+def record(folder, seconds):
+    bench = Bench(folder, model="none", step=0.05, rate=1)
+    for i in range(seconds * 10):
+        bench.send(*ackermann(5.0, i % 97 / 1000))
+        bench.wait(0.1)
+    bench.close()
+    return folder
+
+
+@pytest.fixture(scope="module")
+def minute(tmp_path_factory):
+    return record(tmp_path_factory.mktemp("minute") / "bag", 60)
+
+
+def copy(source, target, storage=StoragePlugin.MCAP, compression=None, alter=None):
+    """`alter` takes topic, time and data, and gives time and data."""
+    with Reader(source) as reader:
+        rows = [(old, time, bytes(data)) for old, time, data in reader.messages()]
+    if alter:
+        rows = [(old, *alter(old.topic, time, data)) for old, time, data in rows]
+    out = Writer(target, version=9, storage_plugin=storage)
+    if compression:
+        out.set_compression(compression, CompressionFormat.ZSTD)
+    with out:
+        kinds = {old.topic: old.msgtype for old, _, _ in rows}
+        new = {t: out.add_connection(t, kind, typestore=types()) for t, kind in kinds.items()}
+        for old, time, data in rows:
+            out.write(new[old.topic], time, data)
+    return target
+
+
+def is_whole(path):
+    verdict = Replay(path).run()
+    return (verdict.outcome, verdict.end, verdict.compared) == ("identical", 60, 7 * 61 + 60)
+
+
+@pytest.mark.parametrize("storage", list(StoragePlugin))
+@pytest.mark.parametrize("mode", [CompressionMode.FILE, CompressionMode.MESSAGE])
+def test_compressed_bag_by_its_folder_or_its_file(minute, tmp_path, storage, mode):
+    bag = copy(minute, tmp_path / "b", storage, mode)
+    assert is_whole(bag) and is_whole(next(bag.glob("b.*")))
+    if mode == CompressionMode.FILE:  # as a killed recorder leaves it
+        (bag / "metadata.yaml").unlink()
+        assert is_whole(bag)
+
+
+def test_sqlite_bag_in_a_folder_with_any_name(minute, tmp_path):
+    bag = copy(minute, tmp_path / "b", StoragePlugin.SQLITE3)
+    assert is_whole(bag.rename(tmp_path / "run #3, 50%25 grip?"))
+
+
+def test_topic_whose_qos_differs_in_the_metadata_is_read(minute, tmp_path):
+    metadata = shutil.copytree(minute, tmp_path / "b") / "metadata.yaml"
+    text = metadata.read_text()
+    assert "100," in text
+    metadata.write_text(text.replace("100,", "10,"))
+    assert is_whole(tmp_path / "b")
+
+
+@pytest.mark.parametrize("delay", [0.5, 30])
+def test_events_that_trail_the_checkpoints_within_the_window_or_beyond(
+    minute, tmp_path, monkeypatch, delay
+):
+    def alter(topic, time, data):
+        return time + round(delay * SECOND) * (topic in ("/run/events", "/ackermann_cmd")), data
+
+    monkeypatch.setattr(history, "MAX_DISORDER", 10)
+    assert is_whole(copy(minute, tmp_path / "b", StoragePlugin.SQLITE3, alter=alter))
+
+
+@pytest.mark.parametrize("when", [9.9, 10.0, 35.5, 59.9])
+def test_edited_command_is_found_anywhere_in_a_long_bag(minute, tmp_path, when):
+    def alter(topic, time, data):
+        if (topic, time) != ("/ackermann_cmd", round(when * SECOND)):
+            return time, data
+        message = decode(catalog.ACKERMANN.type, data)
+        message.drive.speed = 1.0
+        return time, serialize(message)
+
+    verdict = Replay(copy(minute, tmp_path / "b", alter=alter)).run()
+    assert verdict.changed_input == (when, "/ackermann_cmd")
+
+
+def test_replay_needs_no_more_memory_for_a_longer_bag(tmp_path, monkeypatch):
+    monkeypatch.setattr(history, "MAX_DISORDER", 10)
+    monkeypatch.setattr(writer, "Writer", partial(writer.Writer, chunk_size=50_000))
+    bags = [record(tmp_path / str(seconds), seconds) for seconds in (40, 200)]
+    for changes in (None, Changes(start_speed=1.0)):
+        Replay(bags[0], changes).run()  # fills caches
+        peaks = []
+        for bag in bags:
+            tracemalloc.start()
+            Replay(bag, changes).run()
+            peaks.append(tracemalloc.get_traced_memory()[1])
+            tracemalloc.stop()
+        assert peaks[1] - peaks[0] < 400_000  # to keep 1600 more events takes over 1 MB
+
+
+def test_time_in_a_bag_stays_in_range_when_a_clock_jumps_to_and_fro(tmp_path):
+    stamps = [0, 1_700_000_000 * SECOND] * 20
+    with BagWriter(tmp_path) as out:
+        for stamp in stamps:
+            out.message(catalog.CLOCK, bytes(12), stamp)
+    bag = Bag(tmp_path)
+    assert [message.time for message in bag.messages(bag.channels)] == [0] + stamps[1:2] * 39
+
+
+@contextmanager
+def files_of_at_most(size):
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+
+def test_bag_stays_readable_if_the_disk_has_room_again(tmp_path, monkeypatch):
+    monkeypatch.setattr(writer, "FLUSH_PERIOD", 0)
+    bench = Bench(tmp_path, model="none", rate=10)
+    bench.hold(1.5, *ackermann(5.0))
+    room = (tmp_path / "bag_0.mcap").stat().st_size + 100
+    with files_of_at_most(room), pytest.raises(VdError, match="cannot go on recording"):
+        bench.wait(1)
+    with pytest.raises(VdError, match="cannot go on recording"):
+        bench.wait(1)
+    bench.bag.close()
+    verdict = Replay(tmp_path).run()
+    assert (verdict.outcome, verdict.end) == ("identical", 1.5)
+
+
+@pytest.mark.parametrize("command", ["run", "replay"])
+def test_vd_on_a_full_disk(vd, tmp_path, command):
+    source = "step_steer"
+    if command == "replay":
+        assert vd("run", source, "--out", source).code == 0
+    with files_of_at_most(400_000):
+        outcome = vd(command, source, "--out", "full")
+    assert outcome.code == 1
+    assert "cannot write to full: File too large" in outcome.err
+    assert Replay(tmp_path / "full").run().identical
+    assert vd("run", "step_steer", "--duration", 0.1, "--out", "full", "--force").code == 0
