@@ -5,10 +5,21 @@ It uses only the standard library, since it runs where the rest may be missing.
 """
 
 import os
+import signal
+import sys
+
+_IS_NODE = __name__ == "__main__" and sys.argv[1].startswith("vd_ros.nodes.")
+if _IS_NODE:  # before the slow imports; until a node takes over, there is nothing to close
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: os._exit(0))
+
+# ruff: noqa: E402
 import re
 import runpy
+import select
 import shlex
-import sys
+import stat
+import threading
 from importlib import metadata
 from pathlib import Path
 
@@ -35,6 +46,15 @@ def is_met(requirement: str) -> bool:
     return not floor or numbers(installed) >= numbers(floor[1])
 
 
+def end_with_launch() -> None:
+    """SIGTERM and SIGKILL end `ros2 launch` alone. All that its nodes see is their pipe closing."""
+    if stat.S_ISFIFO(os.fstat(sys.stderr.fileno()).st_mode):
+        errors = select.poll()
+        errors.register(sys.stderr, select.POLLERR)
+        errors.poll()
+        os.kill(os.getpid(), signal.SIGTERM)
+
+
 def main() -> None:
     needed = requirements("dependencies")
     if sys.argv[1] == "pytest":
@@ -42,6 +62,8 @@ def main() -> None:
     tried = os.environ.pop(_TRIED, "").split(os.pathsep)
     missing = [requirement for requirement in needed if not is_met(requirement)]
     if not missing:
+        if _IS_NODE:
+            threading.Thread(target=end_with_launch, daemon=True).start()
         del sys.argv[0]
         runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
         return

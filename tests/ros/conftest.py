@@ -64,12 +64,12 @@ class Ros:
         ]
         return self.start("ros2", "launch", "vd_ros", "vehicle.launch.py", *words)
 
-    def run_node(self, **parameters):
+    def run_node(self, name="vehicle_node", /, **parameters):
         """The executable itself, so that signals and the exit code are its own."""
         from ament_index_python import get_package_prefix
 
-        words = [word for name, value in parameters.items() for word in ("-p", f"{name}:={value}")]
-        executable = f"{get_package_prefix('vd_ros')}/lib/vd_ros/vehicle_node"
+        words = [word for key, value in parameters.items() for word in ("-p", f"{key}:={value}")]
+        executable = f"{get_package_prefix('vd_ros')}/lib/vd_ros/{name}"
         return self.start(executable, "--ros-args", *words)
 
     def listen(self, kind, topic, qos=1000):

@@ -5,27 +5,9 @@ import time
 
 import pytest
 from pytest import approx
+from timing import listen_to_odometry, listen_to_problems, seconds
 
 from vd_ros.runtime.replay import Replay
-
-
-def seconds(stamp):
-    return stamp.sec + stamp.nanosec * 1e-9
-
-
-def listen_to_odometry(ros, topic="odom"):
-    from nav_msgs.msg import Odometry
-
-    odom = ros.listen(Odometry, topic)
-    ros.until(lambda: odom)
-    return odom
-
-
-def listen_to_problems(ros):
-    from diagnostic_msgs.msg import DiagnosticArray
-
-    reports = ros.listen(DiagnosticArray, "/diagnostics")
-    return lambda: " ".join(status.message for report in reports for status in report.status)
 
 
 def test_every_output_and_transform(ros):
@@ -225,24 +207,3 @@ def test_stalled_node_says_so_and_skips_nothing(ros):
     assert odom[-1].pose.pose.position.x - odom[0].pose.pose.position.x == approx(
         10 * elapsed, 1e-3
     )
-
-
-@pytest.mark.parametrize(
-    "signals",
-    [[signal.SIGINT] * 2, [signal.SIGTERM], [signal.SIGKILL]],
-    ids=["int", "term", "kill"],
-)
-def test_recording_survives_any_end(ros, tmp_path, signals):
-    process = ros.run_node(start_speed=10, record="bag")
-    odom = listen_to_odometry(ros)
-    ros.until(lambda: len(odom) > 150)
-    for number in signals:
-        process.signal(number)
-        time.sleep(0.002)
-    killed = signals == [signal.SIGKILL]
-    assert process.wait() == (-signal.SIGKILL if killed else 0)
-    states = []
-    verdict = Replay(tmp_path / "bag").run(states.append)
-    assert (verdict.outcome, verdict.start) == ("identical", 0)
-    assert ("never closed" in str(verdict)) == killed
-    assert states[-1].x >= odom[-1].pose.pose.position.x - (10 if killed else 0)

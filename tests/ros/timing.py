@@ -1,4 +1,4 @@
-"""What the tests of time and of fleets share."""
+"""What the tests of running nodes share."""
 
 import signal
 import sys
@@ -10,6 +10,21 @@ from vd_ros.runtime.replay import Replay
 
 def seconds(stamp):
     return stamp.sec + stamp.nanosec * 1e-9
+
+
+def listen_to_odometry(ros, topic="odom"):
+    from nav_msgs.msg import Odometry
+
+    odom = ros.listen(Odometry, topic)
+    ros.until(lambda: odom)
+    return odom
+
+
+def listen_to_problems(ros):
+    from diagnostic_msgs.msg import DiagnosticArray
+
+    reports = ros.listen(DiagnosticArray, "/diagnostics")
+    return lambda: " ".join(status.message for report in reports for status in report.status)
 
 
 def request(ros, kind, name, message=None, **fields):

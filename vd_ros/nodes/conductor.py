@@ -7,15 +7,22 @@ from contextlib import suppress
 
 from rclpy.duration import Duration
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rosgraph_msgs.msg import Clock as ClockMessage
 
 from vd_ros.errors import InputError, SimulationError, VdError
 from vd_ros.nodes.crew import Crew
+from vd_ros.nodes.qos import ANY_PUBLISHER
 from vd_ros.nodes.spinner import take_messages
 from vd_ros.nodes.wiring import Publishers
 from vd_ros.runtime.events import ClockJump, Pause, Reset
-from vd_ros.runtime.pacing import FollowingPace, Pace, PeriodicPace, SteadyPace
+from vd_ros.runtime.pacing import (
+    FollowingPace,
+    HeardClock,
+    Pace,
+    PeriodicPace,
+    SteadyPace,
+    WallPace,
+)
 from vd_ros.runtime.timing import Timing
 from vd_ros.topics import catalog
 from vd_ros.topics.cdr import clock_message, stamp_of
@@ -44,7 +51,7 @@ class Conductor:
         self._steps: tuple[int, Callable[[bool], None]] | None = None  # the last tick; who asked
         self._behind = False
         self._tended = self._woke = 0.0
-        self._followed: int | None = None
+        self._followed = HeardClock(self._count_clocks)
         self._shown = 0  # the time on /clock
         self._clock_due = math.inf  # wall time at which it is to catch up with a state
         self._asked = 0.0  # wall time from which answers are awaited
@@ -104,7 +111,8 @@ class Conductor:
     def close(self) -> None:
         if bag := self.crew.bag:
             bag.close()
-            self._log.info(f"Recorded {bag.folder}")
+            if not bag.failure:
+                self._log.info(f"Recorded {bag.folder}")
         if self.started:
             self._out.deliver(Duration(seconds=0.5))
 
@@ -169,23 +177,28 @@ class Conductor:
         if self.timing.lockstep:
             return PeriodicPace(crew, self._stride, lambda: factor or float(crew.idle))
         if self.timing.owns_clock:
-            return SteadyPace(crew, factor, lambda: 0) if factor else Pace(crew, self._stride)
+            return SteadyPace(crew, factor) if factor else Pace(crew, self._stride)
         if not self.timing.use_sim_time:
-            return SteadyPace(crew, 1.0, time.time_ns)
-
-        def follow(data: bytes) -> None:
-            self._followed = stamp_of(data)
+            return WallPace(crew)
 
         def now() -> int | None:
             take_messages(clock)
-            return self._followed
+            return self._followed.time
 
-        qos = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
         clock = self._node.create_subscription(
-            ClockMessage, catalog.CLOCK.name, follow, qos, raw=True
+            ClockMessage,
+            catalog.CLOCK.name,
+            lambda data: self._followed.hear(stamp_of(data)),
+            ANY_PUBLISHER,
+            raw=True,
         )
         self._log.info("Waiting for /clock, as use_sim_time is on")
         return FollowingPace(crew, now)
+
+    def _count_clocks(self) -> int:
+        if not (self.timing.owns_clock or self.timing.use_sim_time):
+            return 0
+        return int(self._node.count_publishers(self._node.resolve_topic_name(catalog.CLOCK.name)))
 
     @property
     def _held(self) -> bool:
@@ -199,12 +212,12 @@ class Conductor:
     def _patience(self) -> float:
         """The wall time until there is something to do."""
         if not self.started:
-            return math.inf if self._followed is None else 0.0
+            return math.inf if self._followed.time is None else 0.0
         if self._held:
             return self._clock_due - time.monotonic()
         if self._behind or (self._steps and self.timing.owns_clock):
             return 0.0
-        if self._followed is not None and self._pace.due() > self.crew.tick:
+        if self._followed.time is not None and self._pace.due() > self.crew.tick:
             return 0.0
         boundary = self._next_boundary()
         return self._pace.wait_for(min(boundary, self._last_tick() or boundary))
@@ -282,7 +295,7 @@ class Conductor:
             self._look_for_controllers()
         if self._held:  # for whoever joins now
             self._publish_clock(self._shown, catches_up=False)
-        self.crew.call("tend")
+        self.crew.call("tend", self._count_clocks())
         if self.crew.bag:
             self.crew.bag.flush_if_due()
 

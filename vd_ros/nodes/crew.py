@@ -17,6 +17,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from vd_ros.errors import InputError, VdError, suggest
 from vd_ros.nodes.group import Group, Profile, Recorded, Report, prepare_members
+from vd_ros.nodes.running import STOPS
 from vd_ros.recording.writer import BagWriter
 from vd_ros.runtime.events import ClockJump, Event
 from vd_ros.runtime.fleet import Member
@@ -34,14 +35,14 @@ class Worker:
         self._names = ", ".join(member.name for member in members)
         context = multiprocessing.get_context("spawn")  # DDS's threads do not survive a fork
         self._pipe, theirs = context.Pipe()
-        self._process = context.Process(target=_work, args=(members, theirs))
+        self._process = context.Process(target=_work, args=(theirs,))
         # It inherits deafness to the signals, so that it ends when told, after its last checkpoint.
-        stops = (signal.SIGINT, signal.SIGTERM)
-        handlers = [signal.signal(number, signal.SIG_IGN) for number in stops]
+        handlers = [signal.signal(number, signal.SIG_IGN) for number in STOPS]
         self._process.start()
-        for number, handler in zip(stops, handlers, strict=True):
+        for number, handler in zip(STOPS, handlers, strict=True):
             signal.signal(number, handler)
         theirs.close()
+        self.send(*members)  # only now, as many would wait for the worker while we are deaf
 
     def send(self, *order: Any) -> None:
         with suppress(OSError):  # `receive` tells
@@ -62,12 +63,12 @@ class Worker:
         self._process.kill()
 
 
-def _work(members: Sequence[Member], pipe: Connection) -> None:
+def _work(pipe: Connection) -> None:
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     try:
         with suppress(EOFError, ConnectionError):
             try:
-                group = Group(prepare_members(members))
+                group = Group(prepare_members(pipe.recv()))
             except VdError as error:
                 pipe.send(Report({}, error, [], False, []))
                 return

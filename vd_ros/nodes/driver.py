@@ -11,17 +11,17 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from vd_ros.errors import InputError
 from vd_ros.files.schema import validate
 from vd_ros.nodes.parameters import declare_checked, given_parameters
+from vd_ros.nodes.qos import LATCHED, NEWEST
 from vd_ros.nodes.running import Spin, run_node
-from vd_ros.nodes.wiring import Transforms, message_class
+from vd_ros.nodes.transforms import Transforms
+from vd_ros.nodes.wiring import message_class
 from vd_ros.runtime.parameters import OVERRIDE_PREFIX
 from vd_ros.runtime.path_driver import PATH, DriverParameters, PathDriver
 from vd_ros.runtime.setup import read_setup
 from vd_ros.topics.catalog import ACKERMANN, ODOMETRY, SETUP, Topic
 from vd_ros.topics.cdr import decode
 
-_NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 _RELIABLE = QoSProfile(depth=1)
-_LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 class DriverNode:
@@ -38,10 +38,10 @@ class DriverNode:
         )
         self._arrived, self._path_qos = False, _RELIABLE
         self._commands = node.create_publisher(message_class(ACKERMANN), ACKERMANN.name, 1)
-        self._subscribe(ODOMETRY, self._answer, _NEWEST)
+        self._subscribe(ODOMETRY, self._answer, NEWEST)
         self._paths = self._subscribe(PATH, self._take_path, self._path_qos)
         if not parameters.vehicle:
-            self._subscribe(SETUP, self._take_setup, _LATCHED)
+            self._subscribe(SETUP, self._take_setup, LATCHED)
         node.create_timer(0.5, self._look_around)
 
     def _subscribe(self, topic: Topic, take: Callable[[bytes], None], qos: QoSProfile) -> Any:
@@ -62,9 +62,9 @@ class DriverNode:
         ]
         qos = _RELIABLE
         if any(offer.reliability == ReliabilityPolicy.BEST_EFFORT for offer in offers):
-            qos = _NEWEST
+            qos = NEWEST
         elif all(offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers):
-            qos = _LATCHED if offers else _RELIABLE
+            qos = LATCHED if offers else _RELIABLE
         if qos is not self._path_qos:
             old, self._path_qos = self._paths, qos
             self._paths = self._subscribe(PATH, self._take_path, qos)

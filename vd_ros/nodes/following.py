@@ -7,11 +7,11 @@ from functools import partial
 from typing import Any
 
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rosidl_runtime_py.utilities import get_message
 
 from vd_ros.cockpit.driver import COMMAND_PERIOD
 from vd_ros.errors import InputError
+from vd_ros.nodes.qos import LATCHED, NEWEST
 from vd_ros.nodes.running import Spin, run_node
 from vd_ros.runtime.setup import Setup, read_setup
 from vd_ros.signals import Command
@@ -22,8 +22,6 @@ from vd_ros.topics.inputs import write_command
 
 Turn = Callable[[float], None]
 
-_NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
-_LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _MOST_CALLBACKS = 16  # in one turn
 
 
@@ -37,10 +35,10 @@ class Follower:
         self._data: dict[Topic, bytes] = {}
         self._publisher = node.create_publisher(get_message(output.type), output.name, 10)
         setup = catalog.SETUP
-        node.create_subscription(get_message(setup.type), setup.name, self._set_up, _LATCHED)
+        node.create_subscription(get_message(setup.type), setup.name, self._set_up, LATCHED)
         for topic in (catalog.ODOMETRY, *topics):
             keep = partial(self._keep, topic)
-            node.create_subscription(get_message(topic.type), topic.name, keep, _NEWEST, raw=True)
+            node.create_subscription(get_message(topic.type), topic.name, keep, NEWEST, raw=True)
 
     def newest(self, topic: Topic) -> Any:
         """Decoded, or None before the first."""

@@ -131,11 +131,11 @@ class Group:
     def give_up(self) -> dict[str, str]:
         return {name: self._locksteps[name].give_up() for name in self.awaited}
 
-    def tend(self) -> None:
+    def tend(self, clocks: int) -> None:
         for vehicle in islice(self._turns, min(_LOOKS, len(self.vehicles))):
             vehicle.look_around(self.spinner.close)
         for vehicle in self.vehicles.values():
-            vehicle.tend()
+            vehicle.tend(clocks)
         self.spinner.refresh()
 
     def report_failure(self, reason: str) -> None:

@@ -1,8 +1,10 @@
-"""The life of a simple node: its start, signals, errors and shutdown."""
+"""The life of a node: its start, signals, errors and shutdown."""
 
 import signal
 import sys
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
@@ -15,36 +17,66 @@ from vd_ros.errors import VdError
 # Runs at most one callback, waiting up to so many seconds. False once a signal has asked to stop.
 Spin = Callable[[float], bool]
 
-_STOPS = (signal.SIGINT, signal.SIGTERM)
+STOPS = (signal.SIGINT, signal.SIGTERM)
 
 
-def run_node(name: str, work: Callable[[Node, Spin], None]) -> int:
-    """Make a node, and shut it down when `work` returns. The exit code."""
-    stops: list[int] = []
-    for number in _STOPS:
-        signal.signal(number, lambda number, _: stops.append(number))
+def named_node(name: str) -> Node:
+    return Node(name, automatically_declare_parameters_from_overrides=True)
+
+
+def live(create: Callable[[], Node], work: Callable[[Any], None]) -> int:
+    """Make a node, and shut it down when `work` returns. The exit code.
+
+    The launcher has a signal end the process at once, which suits loading and compiling. `work`
+    calls `on_stop_signals` when it has something to close.
+    """
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-        node = Node(name, automatically_declare_parameters_from_overrides=True)
+        node = create()
     except (rclpy_implementation.RCLError, rclpy_implementation.UnknownROSArgsError) as error:
         print(f"error: bad ROS arguments or parameter file: {error}", file=sys.stderr)
         return 2
-    executor = SingleThreadedExecutor()
-    executor.add_node(node)
-
-    def spin(timeout: float) -> bool:
-        executor.spin_once(timeout)
-        return not stops
-
     try:
-        work(node, spin)
+        work(node)
     except VdError as error:
         node.get_logger().error(str(error))
         return 1
     finally:
-        for number in _STOPS:  # launch repeats a terminal's Ctrl-C
+        for number in STOPS:  # launch repeats a terminal's Ctrl-C
             signal.signal(number, signal.SIG_IGN)
-        executor.shutdown()
         node.destroy_node()
         rclpy.shutdown()
     return 0
+
+
+def on_stop_signals(action: Callable[[], object]) -> None:
+    for number in STOPS:
+        signal.signal(number, lambda *_: action())
+
+
+def run_node(name: str, work: Callable[[Node, Spin], None]) -> int:
+    """`live`, for a node with an ordinary executor."""
+    return live(partial(named_node, name), partial(_execute, work))
+
+
+def _execute(work: Callable[[Node, Spin], None], node: Node) -> None:
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    spinning = stopped = False
+
+    def stop() -> None:
+        nonlocal stopped
+        stopped = True
+
+    def spin(timeout: float) -> bool:
+        nonlocal spinning
+        if not spinning:
+            spinning = True
+            on_stop_signals(stop)
+        executor.spin_once(timeout)
+        return not stopped
+
+    try:
+        work(node, spin)
+    finally:
+        executor.shutdown()

@@ -2,8 +2,10 @@
 
 rclpy's executors gather every entity and build a wait set at each wake-up, which for a fleet costs
 more than the physics. This keeps one wait set, and lets its caller act between waking and handling.
+rclpy has no public wait set, so this makes the calls that its executors make, Humble's and later.
 """
 
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack
@@ -13,7 +15,7 @@ from typing import Any
 from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 
-_MOST_AT_ONCE = 100  # messages of one subscription, so that a flood cannot stop the clock
+_MOST_CPU = 0.005  # s for one subscription at a time, so that a flood cannot stop the clock
 
 Handler = Callable[[], None]
 
@@ -25,6 +27,7 @@ class Spinner:
         self._nodes = nodes
         self._entities: list[list[Any]] = []
         self._held = ExitStack()
+        self._no_sleep = nodes[0].create_guard_condition(lambda: None)
         self.refresh()
 
     def refresh(self) -> None:
@@ -41,10 +44,13 @@ class Spinner:
         context = self._nodes[0].context.handle
         self._held.enter_context(context)
         self._set = rclpy_implementation.WaitSet(
-            len(subscriptions), 0, len(timers), 0, len(services), 0, context
+            len(subscriptions), 1, len(timers), 0, len(services), 0, context
         )
         self._held.callback(self._set.destroy_when_not_in_use)
-        self._members: list[tuple[Callable[[Any], None], Any]] = []
+        self._held.enter_context(self._no_sleep.handle)
+        self._members: list[tuple[Callable[[Any], None], Any]] = [
+            (self._set.add_guard_condition, self._no_sleep.handle)
+        ]
         self._handlers: dict[str, dict[int, Handler]] = {}
         for kind, members, add, handle in (
             ("subscription", subscriptions, self._set.add_subscription, take_messages),
@@ -61,6 +67,8 @@ class Spinner:
         self._set.clear_entities()
         for add, handle in self._members:
             add(handle)
+        if seconds <= 0:  # Cyclone DDS would still sleep, and on a busy machine lose its turn
+            self._no_sleep.trigger()
         self._set.wait(max(round(seconds * 1e9), 0))
         return [
             handlers[pointer]
@@ -75,7 +83,8 @@ class Spinner:
 
 def take_messages(subscription: Any) -> None:
     """All that wait: at one message a wake-up, a queue would build on a busy machine."""
-    for _ in range(_MOST_AT_ONCE):
+    deadline = time.thread_time() + _MOST_CPU
+    while time.thread_time() < deadline:
         taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
         if taken is None:
             return

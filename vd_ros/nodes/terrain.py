@@ -10,7 +10,6 @@ from typing import Any
 from geometry_msgs.msg import Point, Vector3
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.time import Time
 from transforms3d.euler import quat2euler
 
@@ -18,15 +17,13 @@ from vd_ros.errors import InputError
 from vd_ros.files.schema import Section, option, param, validate
 from vd_ros.msg import Contact, RunSetup, TerrainContacts, WheelStates
 from vd_ros.nodes.display import TerrainDisplay
+from vd_ros.nodes.qos import LATCHED, NEWEST
 from vd_ros.nodes.running import Spin, run_node
 from vd_ros.runtime.setup import read_setup
 from vd_ros.signals import MAX_FRICTION
 from vd_ros.simulation.contacts import LONGEST_BLEND
 from vd_ros.terrain import Surface, load_terrain
 from vd_ros.vehicle.layout import Layout, PlacedWheel
-
-_NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
-_LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 class Parameters(Section):
@@ -42,9 +39,9 @@ class TerrainServer:
         self._last_time = float("inf")
         self._contacts = node.create_publisher(TerrainContacts, "terrain_contacts", 10)
         self._display = TerrainDisplay(node, surface.terrain)
-        node.create_subscription(RunSetup, "run/setup", self._meet_vehicle, _LATCHED)
-        node.create_subscription(Odometry, "odom", self._note_pose, _NEWEST)
-        node.create_subscription(WheelStates, "wheel_states", self._answer, _NEWEST)
+        node.create_subscription(RunSetup, "run/setup", self._meet_vehicle, LATCHED)
+        node.create_subscription(Odometry, "odom", self._note_pose, NEWEST)
+        node.create_subscription(WheelStates, "wheel_states", self._answer, NEWEST)
         node.create_timer(0.1, self._show)
 
     def _answer(self, states: Any) -> None:

@@ -16,7 +16,8 @@ from vd_ros.nodes.adjustable import declare_adjustable
 from vd_ros.nodes.autoware import offer_mode_service, require_messages
 from vd_ros.nodes.display import Display
 from vd_ros.nodes.parameters import declare_parameters
-from vd_ros.nodes.wiring import Publishers, Subscriptions, Transforms, resolved_names
+from vd_ros.nodes.transforms import Transforms
+from vd_ros.nodes.wiring import Publishers, Subscriptions, resolved_names
 from vd_ros.runtime.events import Adjust, ClockJump, Event, Place, Reset
 from vd_ros.runtime.health import Health
 from vd_ros.runtime.inputs import MAX_WAITING, Inputs
@@ -52,7 +53,8 @@ class VehicleNode(Node):  # type: ignore[misc]
             require_messages()
         setup = self.settings.setup(overrides, resolved_names(self))
         self.runtime = Runtime(setup, run=secrets.token_hex(4))
-        self.inputs = Inputs(self.runtime, Transforms(self, setup.frames.odom).lookup)
+        self._transforms = transforms = Transforms(self, setup.frames.odom)
+        self.inputs = Inputs(self.runtime, transforms.lookup, transforms.is_discovering)
         self.lockstep = Lockstep(self.inputs, self.settings) if self.settings.lockstep else None
         # rclpy's first log line takes 0.1 s, which is so kept out of the run.
         self.get_logger().info(
@@ -99,8 +101,10 @@ class VehicleNode(Node):  # type: ignore[misc]
         self.runtime.apply(event)
         if self.lockstep and isinstance(event, Reset | Place):
             self.lockstep.outdate()
-        if self.lockstep and isinstance(event, ClockJump):
-            self.lockstep.question = None
+        if isinstance(event, ClockJump):
+            self._transforms.forget()
+            if self.lockstep:
+                self.lockstep.question = None
 
     def has_controller(self) -> bool:
         """Whether someone publishes a command, of a type that is heard, and listens to odom."""
@@ -109,14 +113,15 @@ class VehicleNode(Node):  # type: ignore[misc]
 
     def look_around(self, release: Callable[[], None]) -> None:
         """Follow the ROS graph, which is slow to ask. `release` lets go of the subscriptions."""
-        self._in.match_twist_type(release)
+        self._in.match_publishers(release)
 
-    def tend(self) -> None:
-        """Call about ten times a second."""
+    def tend(self, clocks: int) -> None:
+        """Call about ten times a second, with the number of publishers on a /clock that matters."""
         if self.health:
+            self.health.clocks = clocks
             self._display.show()
-        for problem in self.health.report_if_due() if self.health else ():
-            self._warn(problem)
+            for problem in self.health.report_if_due():
+                self._warn(problem)
 
     def report_failure(self, reason: str) -> None:
         if self.health:

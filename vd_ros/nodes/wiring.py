@@ -1,27 +1,25 @@
-"""A vehicle's publishers, subscriptions and transforms. Messages pass as serialized bytes."""
+"""A vehicle's publishers and subscriptions. Messages pass as serialized bytes."""
 
 from collections.abc import Callable, Iterable
+from copy import copy
 from functools import partial
 from typing import Any
 
 from rclpy.node import Node
-from rclpy.publisher import PublisherEventCallbacks
-from rclpy.qos import DurabilityPolicy, QoSPolicyKind, QoSProfile, ReliabilityPolicy
+from rclpy.qos import QoSPolicyKind, QoSProfile, ReliabilityPolicy
 from rclpy.qos_overriding_options import QoSOverridingOptions
-from rclpy.subscription import SubscriptionEventCallbacks
-from rclpy.time import Time
 from rosidl_runtime_py.utilities import get_message
 
 from vd_ros.errors import InputError
+from vd_ros.nodes.qos import ANY_PUBLISHER, LATCHED, RELIABLE
 from vd_ros.topics import catalog
 from vd_ros.topics.catalog import Topic
-from vd_ros.topics.inputs import Transform
 
-_DEPTH = 100
-_VOLATILE = QoSProfile(depth=_DEPTH)
-_LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-# Hears reliable and best-effort publishers alike, and no command latched before the start.
-_ANY_PUBLISHER = QoSProfile(depth=_DEPTH, reliability=ReliabilityPolicy.BEST_EFFORT)
+try:
+    from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
+except ImportError:  # Humble
+    from rclpy.qos_event import PublisherEventCallbacks, SubscriptionEventCallbacks
+
 _OVERRIDABLE = QoSOverridingOptions(
     [
         QoSPolicyKind.RELIABILITY,
@@ -32,6 +30,8 @@ _OVERRIDABLE = QoSOverridingOptions(
 )
 # rclpy's default handlers of QoS events would be over half the cost of each wake-up.
 _NO_EVENTS = {"use_default_callbacks": False}
+# These are sent only once, and a best-effort reader loses what comes while it is being matched.
+_SENT_ONCE = (catalog.INITIAL_POSE, *catalog.AUTOWARE_INPUTS)
 _TWISTS = (catalog.TWIST, catalog.TWIST_STAMPED)
 
 
@@ -64,7 +64,7 @@ class Publishers:
             topic: node.create_publisher(
                 message_class(topic),
                 topic.name,
-                _LATCHED if topic.latched else _VOLATILE,
+                copy(LATCHED if topic.latched else RELIABLE),  # rclpy writes overrides into it
                 qos_overriding_options=_OVERRIDABLE,
                 event_callbacks=PublisherEventCallbacks(**_NO_EVENTS),
             )
@@ -91,6 +91,8 @@ class Subscriptions:
     ) -> None:
         self._node, self._receive = node, receive
         self._cmd_vel = node.resolve_topic_name(catalog.TWIST.name)
+        pose = node.resolve_topic_name(catalog.INITIAL_POSE.name)
+        self._pose_adapts = not node.has_parameter(f"qos_overrides.{pose}.subscription.reliability")
         self._subscriptions = {
             topic: self._subscribe(topic) for topic in topics if topic != catalog.TWIST_STAMPED
         }
@@ -104,8 +106,26 @@ class Subscriptions:
             for end in self._node.get_publishers_info_by_topic(subscription.topic_name)
         )
 
-    def match_twist_type(self, release: Callable[[], None]) -> None:
-        """Listen on cmd_vel for the type that is published there, after a call of `release`.
+    def match_publishers(self, release: Callable[[], None]) -> None:
+        """Subscribe anew where a publisher is not heard, after a call of `release`."""
+        self._match_twist_type(release)
+        self._match_pose_reliability(release)
+
+    def _match_pose_reliability(self, release: Callable[[], None]) -> None:
+        """A reliable subscription does not hear a best-effort publisher."""
+        topic = catalog.INITIAL_POSE
+        old = self._subscriptions.get(topic)
+        if old and self._pose_adapts:
+            ends = self._node.get_publishers_info_by_topic(old.topic_name)
+            if any(end.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT for end in ends):
+                qos, self._pose_adapts = copy(old.qos_profile), False
+                qos.reliability = ReliabilityPolicy.BEST_EFFORT
+                release()
+                self._node.destroy_subscription(old)
+                self._subscriptions[topic] = self._subscribe(topic, qos)
+
+    def _match_twist_type(self, release: Callable[[], None]) -> None:
+        """Listen on cmd_vel for the type that is published there.
 
         Subscribing to both at once would not do: some middlewares refuse it, and `ros2 bag record`
         skips a topic that has two types.
@@ -124,36 +144,14 @@ class Subscriptions:
                 throttle_duration_sec=10.0,
             )
 
-    def _subscribe(self, topic: Topic) -> Any:
+    def _subscribe(self, topic: Topic, qos: QoSProfile | None = None) -> Any:
+        """Without `qos`, as is usual for the topic, or as the parameters override that."""
         return self._node.create_subscription(
             message_class(topic),
             topic.name,
             partial(self._receive, topic),
-            # Autoware publishes reliably, and sends a pose or an engagement only once.
-            _VOLATILE if topic in catalog.AUTOWARE_INPUTS else _ANY_PUBLISHER,
-            qos_overriding_options=_OVERRIDABLE,
+            qos or copy(RELIABLE if topic in _SENT_ONCE else ANY_PUBLISHER),
+            qos_overriding_options=None if qos else _OVERRIDABLE,
             event_callbacks=SubscriptionEventCallbacks(**_NO_EVENTS),
             raw=True,
         )
-
-
-class Transforms:
-    """Looks up tf2. It listens only once it is needed, since /tf can be a node's main cost."""
-
-    def __init__(self, node: Node, target: str) -> None:
-        self._node, self._target = node, target
-        self._listener: Any = None
-
-    def lookup(self, frame: str, stamp: int) -> Transform | None:
-        import tf2_ros
-
-        if self._listener is None:
-            self._listener = tf2_ros.TransformListener(tf2_ros.Buffer(), self._node)
-        # A stamp of zero asks for the latest.
-        try:
-            found = self._listener.buffer.lookup_transform_core(
-                self._target, frame, Time(nanoseconds=max(stamp, 0))
-            )
-            return Transform.of(found.transform)
-        except (tf2_ros.TransformException, InputError):
-            return None

@@ -25,6 +25,7 @@ class Status(NamedTuple):
 
 class Health:
     def __init__(self, inputs: Inputs, name: str, lockstep: Lockstep | None = None) -> None:
+        self.clocks = 0  # publishers on /clock, if the vehicle owns or follows it
         self._lockstep = lockstep
         self._inputs, self._runtime, self._name = inputs, inputs.runtime, name
         self._late = Tally()
@@ -78,6 +79,8 @@ class Health:
             "overruns": self._late.count,
         }
         problems = [self._late.reason] if late else []
+        if self.clocks > 1:
+            problems.append(f"/clock has {self.clocks} publishers, and must have only one")
         values["paused"] = self._runtime.paused
         if lockstep := self._lockstep:
             values |= {"unanswered": lockstep.missed.count, "not_answers": lockstep.dropped}

@@ -51,9 +51,17 @@ class _Arrival(NamedTuple):
 
 
 class Inputs:
-    """The way into a runtime for commands that arrive as they please. Advance through it too."""
+    """The way into a runtime for commands that arrive as they please. Advance through it too.
 
-    def __init__(self, runtime: Runtime, lookup: Lookup | None = None) -> None:
+    While `discovering()`, a message waits for its transform beyond `TRANSFORM_WAIT`.
+    """
+
+    def __init__(
+        self,
+        runtime: Runtime,
+        lookup: Lookup | None = None,
+        discovering: Callable[[], bool] = lambda: False,
+    ) -> None:
         self.runtime = runtime
         self.source = ""  # the topic whose command is in force
         self.rejected = Tally()
@@ -61,7 +69,7 @@ class Inputs:
         self.contact_tick: int | None = None
         self.timed_out = False
         self.lag = 0  # ticks by which the runtime is late: a command lasts that much longer
-        self._lookup = lookup
+        self._lookup, self._discovering = lookup, discovering
         self._silence = 0  # steps of the vehicle since the last command: a pause does not count
         self._waiting: dict[Topic, deque[_Arrival]] = {
             catalog.CONTACTS: deque(),
@@ -144,7 +152,8 @@ class Inputs:
         for queue in self._waiting.values():
             while queue:
                 waited = (self.runtime.tick - queue[0].tick) * self.runtime.setup.step
-                patient = self._lookup and waited < TRANSFORM_WAIT and len(queue) < MAX_WAITING
+                in_time = waited < TRANSFORM_WAIT or self._discovering()
+                patient = self._lookup and in_time and len(queue) < MAX_WAITING
                 transform = self._transform(queue[0])
                 if transform is None and patient:
                     break

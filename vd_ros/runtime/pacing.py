@@ -10,6 +10,10 @@ from vd_ros.runtime.setup import Setup
 from vd_ros.topics.cdr import NANOSECONDS
 
 MAX_LEAP = 60.0  # s; a followed clock that leaps further at once has been set, not run
+MAX_SKEW = 0.5  # s between stamps and the system's clock, before they jump to it
+RIVAL_PATIENCE = 1.0  # s of wall time for which the leading one of several clocks may be silent
+_STALL = 0.25  # s of wall time between two looks at a followed clock
+_RECOVERY = 15.0  # s of wall time after a stall, in which its publisher is found again
 
 
 class Timeline(Protocol):
@@ -45,15 +49,15 @@ class Pace:
 
 
 class SteadyPace(Pace):
-    """Runs at `factor` times real time. `epoch` gives the stamp of tick 0."""
+    """Runs at `factor` times real time."""
 
-    def __init__(self, timeline: Timeline, factor: float, epoch: Callable[[], int]) -> None:
+    def __init__(self, timeline: Timeline, factor: float) -> None:
         super().__init__(timeline)
-        self._per_tick, self._epoch = timeline.setup.step / factor, epoch
+        self._per_tick = timeline.setup.step / factor
         self._began = 0.0
 
     def begin(self) -> bool:
-        self._began, self._timeline.epoch = time.monotonic(), self._epoch()
+        self._began = time.monotonic()
         return True
 
     def resume(self) -> None:
@@ -64,6 +68,25 @@ class SteadyPace(Pace):
 
     def wait_for(self, tick: int) -> float:
         return self._began + tick * self._per_tick - time.monotonic()
+
+
+class WallPace(SteadyPace):
+    """Real time, with the system's stamps. They jump when its clock is set, or after a suspend."""
+
+    def __init__(self, timeline: Timeline) -> None:
+        super().__init__(timeline, 1.0)
+
+    def begin(self) -> bool:
+        self._began, self._timeline.epoch = time.monotonic(), time.time_ns()
+        return True
+
+    def due(self) -> int:
+        before, wall, after = time.monotonic(), time.time_ns(), time.monotonic()
+        epoch = wall - round((after - self._began) * NANOSECONDS)
+        # The process may have been stopped between those readings.
+        if abs(epoch - self._timeline.epoch) / NANOSECONDS > MAX_SKEW + after - before:
+            self._timeline.apply(ClockJump(epoch))
+        return super().due()
 
 
 class PeriodicPace(Pace):
@@ -90,6 +113,26 @@ class PeriodicPace(Pace):
         return 0.0 if self._timeline.tick < self._granted else self._next - time.monotonic()
 
 
+class HeardClock:
+    """The time on /clock. Of several `owners()`, it is that of the one that is furthest ahead.
+
+    A message does not tell its sender. Taking each as it comes would run the time between two
+    clocks again and again.
+    """
+
+    def __init__(self, owners: Callable[[], int]) -> None:
+        self.time: int | None = None  # in nanoseconds
+        self._owners = owners
+        self._doubted = math.inf  # the wall time since which only earlier times have come
+
+    def hear(self, stamp: int) -> None:
+        if self.time is not None and stamp < self.time and self._owners() > 1:
+            self._doubted = min(self._doubted, time.monotonic())
+            if time.monotonic() - self._doubted < RIVAL_PATIENCE:
+                return
+        self.time, self._doubted = stamp, math.inf
+
+
 class FollowingPace(Pace):
     """Integrates up to the time that `clock` gives, in nanoseconds, or None before it has any.
 
@@ -98,24 +141,40 @@ class FollowingPace(Pace):
 
     def __init__(self, timeline: Timeline, clock: Callable[[], int | None]) -> None:
         super().__init__(timeline)
-        self.jumps = 0
         self._clock = clock
         self._latest = 0
+        self._since = 0, 0.0  # the clock's time and the wall's, at the start or the last jump
+        self._looked = self._stalled = self._unseen = 0.0
 
     def begin(self) -> bool:
         now = self._clock()
         if now is not None:
             self._timeline.epoch = self._latest = now
+            self._looked = time.monotonic()
+            self._since = now, self._looked
         return now is not None
 
     def due(self) -> int:
         timeline, now = self._timeline, self._clock() or 0
-        if not 0 <= now - self._latest <= MAX_LEAP * NANOSECONDS:
+        longest = MAX_LEAP + self._unseen_run()
+        if not 0 <= now - self._latest <= longest * NANOSECONDS:
             timeline.apply(ClockJump(now - timeline.setup.nanoseconds(timeline.tick)))
-            self.jumps += 1
+            self._since = now, self._looked
         self._latest = now
         tick = round((now - timeline.epoch) / (timeline.setup.step * NANOSECONDS))
         return tick - (timeline.epoch + timeline.setup.nanoseconds(tick) > now)
 
     def wait_for(self, tick: int) -> float:
         return math.inf
+
+    def _unseen_run(self) -> float:
+        """How far the clock may have run while this process was stalled. That is no jump."""
+        wall, (first, began) = time.monotonic(), self._since
+        if wall - self._stalled > _RECOVERY:
+            self._unseen = 0.0
+        if wall - self._looked > _STALL:
+            speed = (self._latest - first) / NANOSECONDS / max(self._looked - began, 1.0)
+            self._unseen = max(self._unseen, 2 * max(speed, 1.0) * (wall - self._looked))
+            self._stalled = wall
+        self._looked = wall
+        return self._unseen
