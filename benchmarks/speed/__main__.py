@@ -5,7 +5,7 @@ import os
 import platform
 import time
 
-from benchmarks.speed import core, processes, ros
+from benchmarks.speed import core, endurance, processes, ros
 from benchmarks.speed.measuring import Skipped
 
 BENCHMARKS = {
@@ -22,7 +22,9 @@ BENCHMARKS = {
     "first_start": ros.first_start,
     "scaling": processes.scaling,
     "sweep": processes.sweep,
+    "day": endurance.day,
 }
+ON_REQUEST = ("day",)  # it takes a quarter of an hour, and 3 GB of temporary files
 QUIET = 2.0  # the load above which wall time says more about the neighbors than about us
 
 
@@ -37,7 +39,7 @@ def main():
         f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()},"
         f" load {load:.1f}"
     )
-    for name in names or BENCHMARKS:
+    for name in names or [name for name in BENCHMARKS if name not in ON_REQUEST]:
         print(f"\n{name}: {BENCHMARKS[name].__doc__}", flush=True)
         try:
             for figure in BENCHMARKS[name]():

@@ -53,6 +53,12 @@ class Watch:
         before, after = self._reading_after(SETTLING), self._reading_after(WINDOW)
         return Window(*(end - start for start, end in zip(before, after, strict=True)))
 
+    def to_the_end(self):
+        while self.process.poll() is None:
+            self._executor.spin_once(0.1)
+        if self.process.returncode:
+            raise RuntimeError(f"the node failed:\n{self.log.read_text()}")
+
     def _reading_after(self, seconds):
         end = time.monotonic() + seconds
         self._spin(lambda: time.monotonic() > end)
