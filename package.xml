@@ -37,6 +37,8 @@
   <test_depend>ament_cmake_test</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>ros2run</test_depend>
+  <test_depend>ros2topic</test_depend>
+  <!-- The package reads and writes bags without rosbag2. -->
   <test_depend>rosbag2</test_depend>
   <test_depend>rosbag2_storage_mcap</test_depend>
 

@@ -125,6 +125,32 @@ def test_an_owner_of_the_clock_reports_a_second_one(ros):
     ros.until(lambda: "/clock has 2 publishers" in node.output)
 
 
+def test_transforms_from_before_a_jump_back_are_forgotten(ros):
+    import tf2_ros
+    from geometry_msgs.msg import PoseWithCovarianceStamped, TransformStamped
+    from nav_msgs.msg import Odometry
+    from rosgraph_msgs.msg import Clock
+
+    ros.run_node(model="none", use_sim_time=True)
+    odom, clocks = ros.listen(Odometry, "odom"), ros.publisher(Clock, "/clock")
+    poses = ros.publisher(PoseWithCovarianceStamped, "initialpose")
+    broadcaster = tf2_ros.TransformBroadcaster(ros.node)
+    now, pose, link = Clock(), PoseWithCovarianceStamped(), TransformStamped(child_frame_id="odom")
+    link.header.frame_id = pose.header.frame_id = "map"
+
+    def tick():
+        carry, now.clock.nanosec = divmod(now.clock.nanosec + 10**7, 10**9)
+        now.clock.sec += carry
+        link.header.stamp = now.clock
+        clocks.publish(now)
+        broadcaster.sendTransform(link)
+        poses.publish(pose)
+
+    for x in (1000, 5):
+        now.clock.sec, link.transform.translation.x = x, -float(x)
+        ros.until(lambda x=x: odom and odom[-1].pose.pose.position.x == approx(x), tick)
+
+
 def test_a_single_pose_is_not_lost(ros):
     import tf2_ros
     from geometry_msgs.msg import PoseWithCovarianceStamped, TransformStamped

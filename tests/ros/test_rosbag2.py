@@ -1,5 +1,9 @@
 """Our bags in `ros2 bag`, and its bags in our replay."""
 
+import json
+import os
+from pathlib import Path
+
 import pytest
 from pytest import approx
 
@@ -9,6 +13,7 @@ from vd_ros.runtime.parameters import Parameters
 from vd_ros.runtime.replay import Replay
 from vd_ros.runtime.runtime import Runtime
 from vd_ros.signals import Command, Ramp
+from vd_ros.topics import catalog
 
 
 def write_bag(folder):
@@ -83,6 +88,7 @@ def test_late_ros2_bag_record_replays_identically(ros, tmp_path, storage):
 
 
 def test_our_types_are_those_that_ros_generates(ros):
+    from ament_index_python import get_package_share_directory
     from rosidl_runtime_py.utilities import get_message
 
     from vd_ros.topics.cdr import types
@@ -92,3 +98,9 @@ def test_our_types_are_those_that_ros_generates(ros):
     for name in ours:
         fields = [field for field, _ in types().fielddefs[name][1]]
         assert fields == list(get_message(name).get_fields_and_field_types())
+    for kind in {topic.type for topic in (*catalog.INPUTS, *catalog.OUTPUTS)}:
+        package, _, name = kind.partition("/")
+        description = Path(get_package_share_directory(package), f"{name}.json")
+        if os.environ["ROS_DISTRO"] != "humble":  # which has no hashes
+            hashes = json.loads(description.read_text())["type_hashes"]
+            assert types().hash_rihs01(kind) == hashes[0]["hash_string"]

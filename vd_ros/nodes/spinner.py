@@ -1,4 +1,4 @@
-"""Waits for the subscriptions, services and timers of many nodes, in place of an executor.
+"""Waits for the subscriptions and services of many nodes, in place of an executor.
 
 rclpy's executors gather every entity and build a wait set at each wake-up, which for a fleet costs
 more than the physics. This keeps one wait set, and lets its caller act between waking and handling.
@@ -21,7 +21,10 @@ Handler = Callable[[], None]
 
 
 class Spinner:
-    """A service's callback may return a `Future` of its response, to answer later."""
+    """A service's callback may return a `Future` of its response, to answer later.
+
+    Timers and clients are not served.
+    """
 
     def __init__(self, nodes: Sequence[Node]) -> None:
         self._nodes = nodes
@@ -34,17 +37,17 @@ class Spinner:
         """Take note of entities that were created or destroyed. Not between `wait` and handling."""
         entities = [
             [entity for node in self._nodes for entity in getattr(node, kind)]
-            for kind in ("subscriptions", "services", "timers")
+            for kind in ("subscriptions", "services")
         ]
         if entities == self._entities:
             return
         self.close()
         self._entities = entities
-        subscriptions, services, timers = entities
+        subscriptions, services = entities
         context = self._nodes[0].context.handle
         self._held.enter_context(context)
         self._set = rclpy_implementation.WaitSet(
-            len(subscriptions), 1, len(timers), 0, len(services), 0, context
+            len(subscriptions), 1, 0, 0, len(services), 0, context
         )
         self._held.callback(self._set.destroy_when_not_in_use)
         self._held.enter_context(self._no_sleep.handle)
@@ -55,7 +58,6 @@ class Spinner:
         for kind, members, add, handle in (
             ("subscription", subscriptions, self._set.add_subscription, take_messages),
             ("service", services, self._set.add_service, _serve),
-            ("timer", timers, self._set.add_timer, _fire),
         ):
             for entity in members:
                 self._held.enter_context(entity.handle)
@@ -100,9 +102,3 @@ def _serve(service: Any) -> None:
         response.add_done_callback(lambda done: service.send_response(done.result(), header))
     else:
         service.send_response(response, header)
-
-
-def _fire(timer: Any) -> None:
-    if timer.is_ready():
-        timer.handle.call_timer()
-        timer.callback()

@@ -32,7 +32,7 @@ _REPEAT_WARNING = 10.0  # s
 class VehicleNode(Node):  # type: ignore[misc]
     """Call `prepare`, `open`, `start`, `advance_to` and `tend` in turns, `finish` and `close`.
 
-    A `Spinner` serves its subscriptions, services and timers; there is no executor.
+    A `Spinner` serves its subscriptions and services; there is no executor.
     """
 
     def __init__(self, **options: Any) -> None:
