@@ -5,7 +5,7 @@ import random
 from functools import cache
 
 from vd_ros.errors import InputError
-from vd_ros.signals import Command
+from vd_ros.signals import Command, Contact
 from vd_ros.simulation import Simulation
 from vd_ros.terrain import Terrain
 from vd_ros.vehicle import Vehicle, load_vehicle, presets
@@ -92,6 +92,7 @@ def ground(draw, vehicle, side):
         grade=draw.choice([0, 0, 0.2, -0.2]),
         bank=side * draw.choice([0, 0, 0.2]),
         features=draw.sample(features, draw.choice([0, 1, 1])),
+        roughness={"iso_class": "d"} if draw.random() < 0.1 and radius > 0.2 else None,
     )
 
 
@@ -119,6 +120,20 @@ class Case:
                 if "discrete solver allows at most" not in str(error):
                     raise
                 self.step /= 2
+
+    def contacts(self, sim):
+        """Ground from outside that jumps, tilts, loses its grip or is not there."""
+        draw, radius = self.draw, sim.layout.wheels[0].radius
+        return [
+            Contact(
+                wheel=name,
+                point=(wheel.x, wheel.y, wheel.z - radius * draw.uniform(0.7, 1.3)),
+                normal=(draw.uniform(-0.3, 0.3), draw.uniform(-0.3, 0.3), 1),
+                friction=draw.choice([0, 1, 2]),
+                ground=draw.random() < 0.9,
+            )
+            for name, wheel in zip(sim.wheel_names, sim.state.wheels, strict=True)
+        ]
 
     def commands(self, drives):
         """Pairs of steps and a command. Some last for a single step."""

@@ -102,4 +102,9 @@ def test_abuse(seed):
     check_replay(sim, commands, trace)
     sim.restore(start)
     check_energy(case, sim, drive(sim, case.commands(COASTING)))
-    check_mirror(case, commands, trace)
+    if not sim.terrain.roughness:
+        check_mirror(case, commands, trace)
+    sim.restore(start)
+    for _, command in commands:
+        state = sim.advance(0.1, command, case.contacts(sim))
+        assert np.hypot(state.vx, state.vy) < 120

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from driving import HEIGHT, MASS, ROLLING_MASS, TRACK, G, hold, rms, terrain
+from driving import HEIGHT, MASS, ROLLING_MASS, TRACK, WHEELBASE, G, hold, rms, terrain
 from pytest import approx
 
 from vd_ros.errors import InputError
@@ -110,6 +110,37 @@ def test_a_rollover_ends_the_motion_and_is_reported(multibody, side):
     assert later.time == approx(6)
     sim.place(0, 0, 0)
     assert not sim.state.rolled_over
+
+
+@pytest.mark.parametrize("model", ["2d", "7dof"])
+@pytest.mark.parametrize(("height", "beyond"), [(-0.12, False), (-0.6, True)])
+def test_a_planar_model_says_when_it_straddles_a_ledge(model, height, beyond):
+    ledge = terrain({"kind": "curb", "x": 1.3, "height": height})
+    assert Simulation("reference_car", model, terrain=ledge).state.beyond_model == beyond
+
+
+@pytest.mark.parametrize("ahead", np.linspace(5, 5.8, 9))
+def test_a_drop_does_not_throw_the_car_at_a_long_step(ahead):
+    drop = terrain({"kind": "curb", "x": ahead, "height": -0.9}, friction=0)
+    sim = Simulation("reference_car", step=0.02, start_speed=40, terrain=drop)
+    trace = hold(sim, 0.3, 50, gear="N")
+    assert np.hypot(trace.vx, trace.vz).max() < math.hypot(40, G * 0.3) + 0.05
+
+
+def test_a_function_is_asked_for_all_the_ground_of_a_long_step():
+    sim = Simulation("reference_car", step=0.1, start_speed=40, terrain=lambda x, y: 0.1 * x)
+    plane = Simulation("reference_car", step=0.1, start_speed=40, terrain="grade:0.1")
+    assert hold(sim, 1, 10, gear="N").z == approx(hold(plane, 1, 10, gear="N").z, abs=1e-6)
+
+
+def test_contacts_above_one_another_leave_the_pose_finite():
+    sim = Simulation("reference_car", "none", start_speed=10)
+    for _ in range(10):
+        ends = {"front": 1e4, "rear": -1e4}
+        walls = [Contact(wheel=n, point=(0, 0, ends[n.split("_")[0]])) for n in sim.wheel_names]
+        state = sim.advance(0.1, Command(speed=10, steer=0.1), walls)
+    assert abs(state.yaw_rate) == approx(10 * math.tan(0.1) / WHEELBASE)
+    assert abs(state.pitch) < math.radians(87)
 
 
 def test_a_start_on_an_icy_bank_is_straight_ahead(car):

@@ -10,7 +10,15 @@ from typing import Annotated
 from vd_ros.models.chassis import ChassisWork
 from vd_ros.physics.algebra import Vector, clamp, get3, matrix, put3, times
 from vd_ros.physics.jit import compiled
-from vd_ros.physics.ports import ChassisInput, Motion, lay_on_road, plane_axes, sideslip
+from vd_ros.physics.ports import (
+    ChassisInput,
+    Motion,
+    height,
+    is_level,
+    lay_on_road,
+    plane_axes,
+    sideslip,
+)
 from vd_ros.physics.running_gear import (
     RunningGear,
     aim_station,
@@ -199,7 +207,7 @@ def sense(p: Params, inputs: ChassisInput, x: Floats, motion: Motion) -> None:
     rates = motion.roll_rate + x[ROLL_RATE], motion.pitch_rate + x[PITCH_RATE], x[YAW_RATE]
     motion.roll_rate, motion.pitch_rate, motion.yaw_rate = _to_body(x, rates)
     sense_spins(p.gear, x, motion)
-    motion.beyond_model = _would_tip(p, x) or _would_fly(p, inputs, x)
+    motion.beyond_model = _would_tip(p, x) or _would_fly(p, inputs, x) or _across_ledge(p, inputs)
 
 
 @compiled
@@ -225,6 +233,20 @@ def _would_fly(p: Params, inputs: ChassisInput, x: Floats) -> bool:
     forward = plane_axes(inputs.road, x[YAW])[0]
     turn = forward[0] * inputs.road_turn_x + forward[1] * inputs.road_turn_y
     return bool(-x[VX] * turn > GRAVITY)
+
+
+@compiled
+def _across_ledge(p: Params, inputs: ChassisInput) -> bool:
+    """Opposite wheels are on levels more than a radius apart, which is no slope to roll down."""
+    if is_level(inputs.road):
+        return False
+    count, radius = p.gear.station_count, p.gear.axles[0].tire.radius
+    for i in range(count):
+        upper, lower = inputs.wheels[i].plane, inputs.wheels[count - 1 - i].plane
+        drop = height(upper, lower.x, lower.y) - lower.z
+        if min(drop, upper.z - height(lower, upper.x, upper.y)) > radius:
+            return True
+    return False
 
 
 @compiled

@@ -2,15 +2,17 @@
 
 from typing import Annotated
 
-from vd_ros.physics.algebra import Matrix, Vector, add, lerp, scale, times
+from vd_ros.physics.algebra import Matrix, Vector, add, clamp, lerp, scale, times
 from vd_ros.physics.jit import compiled
 from vd_ros.physics.ports import ChassisInput, Motion, Plane, body_rotation, height, point_velocity
 from vd_ros.records import MAX_WHEELS, Record
-from vd_ros.terrain.sampler import Base, Land, Trail, sample
+from vd_ros.terrain.sampler import Base, Land, Trail, sample, sample_stretch
 
 # A model that lies on the road takes its rates from the road's. Sampled ground has corners, where
 # those would jump, and the acceleration would grow without bound as the step shrinks.
 TURN_LAG = 0.1  # s
+LONG_WAY = 0.5  # of its radius in one step: from here a wheel can pass a whole edge in one
+STEEPEST_ROAD = 10.0  # contacts can lie above one another, and a heading needs ground to lie on
 
 
 class Mount(Record):
@@ -52,11 +54,16 @@ def center_of(mount: Mount) -> Vector:
 
 
 @compiled
-def wheel_center(mount: Mount, motion: Motion, to_world: Matrix, step: float) -> Vector:
-    """In the world, half a step from now, without its travel."""
+def wheel_way(mount: Mount, motion: Motion, to_world: Matrix, step: float) -> tuple[Vector, Vector]:
+    """In the world: its center in mid-step, without its travel, and its way in the step."""
     center = center_of(mount)
-    ahead = times(to_world, add(center, scale(0.5 * step, point_velocity(motion, center))))
-    return add((motion.x, motion.y, motion.z), ahead)
+    way = times(to_world, scale(step, point_velocity(motion, center)))
+    return add(add((motion.x, motion.y, motion.z), times(to_world, center)), scale(0.5, way)), way
+
+
+@compiled
+def is_long(way: Vector, mount: Mount) -> bool:
+    return way[0] ** 2 + way[1] ** 2 > (LONG_WAY * mount.z) ** 2
 
 
 @compiled
@@ -83,13 +90,16 @@ def find_ground(
     to_world = body_rotation(motion)
     for i in range(ground.wheel_count):
         mount, plane = ground.mounts[i], inputs.wheels[i].plane
-        x, y, z = wheel_center(mount, motion, to_world, inputs.step)
+        (x, y, z), way = wheel_way(mount, motion, to_world, inputs.step)
         if state.blends[i].active:
             _blend(state.blends[i], x, y, steps, inputs.step, plane)
             continue
         wheel = (x, y, motion.yaw + inputs.wheels[i].steer, mount.z, mount.width)
         falling = state.seated and not plane.ground
-        sample(ground.terrain, land, wheel, state.trails[i], plane)
+        if is_long(way, mount):
+            sample_stretch(ground.terrain, land, wheel, (way[0], way[1]), state.trails[i], plane)
+        else:
+            sample(ground.terrain, land, wheel, state.trails[i], plane)
         if falling and plane.z > z:  # it fell through a hole, and passes under the ground
             plane.ground, state.trails[i].off_map = False, True
     slope_x, slope_y = inputs.road.slope_x, inputs.road.slope_y
@@ -137,6 +147,8 @@ def _fit_road(count: int, inputs: ChassisInput) -> None:
         xx, xy, yy, xz, yz = xx + x * x, xy + x * y, yy + y * y, xz + x * z, yz + y * z
     floor = 1e-5 * (xx + yy) + 1e-12
     determinant = (xx + floor) * (yy + floor) - xy * xy
-    road.slope_x = slope_x + ((yy + floor) * xz - xy * yz) / determinant
-    road.slope_y = slope_y + ((xx + floor) * yz - xy * xz) / determinant
+    slope_x += ((yy + floor) * xz - xy * yz) / determinant
+    slope_y += ((xx + floor) * yz - xy * xz) / determinant
+    road.slope_x = clamp(slope_x, -STEEPEST_ROAD, STEEPEST_ROAD)
+    road.slope_y = clamp(slope_y, -STEEPEST_ROAD, STEEPEST_ROAD)
     road.ground = True

@@ -100,7 +100,7 @@ class Simulation:
         self.model = model or default_model(self.vehicle)
         self.solver, self.step, self.seed = solver, float(step), seed
         self.wheel_names = self.layout.wheel_names
-        self.surface = surface_for(self.terrain, self.layout)
+        self.surface = surface_for(self.terrain, self.layout, self.step)
         if start_pose is None:
             start_pose = default_start(self.terrain, self.vehicle)
         self._start = (start_pose[0], start_pose[1], start_pose[2], start_speed)

@@ -6,7 +6,8 @@ import numpy as np
 
 from vd_ros.errors import InputError
 from vd_ros.physics.ports import body_rotation
-from vd_ros.simulation.ground import wheel_center
+from vd_ros.signals import MAX_SPEED
+from vd_ros.simulation.ground import is_long, wheel_way
 from vd_ros.simulation.stages import Memory, Model
 from vd_ros.terrain import Surface, Terrain
 from vd_ros.terrain.surface import start_on
@@ -18,9 +19,9 @@ _SLACK = 0.3  # m that a wheel may move between two surveys
 _SPEED_GAIN = 10.0  # m/s: more than it can gain in that time
 
 
-def surface_for(terrain: Terrain, layout: Layout) -> Surface:
+def surface_for(terrain: Terrain, layout: Layout, step: float) -> Surface:
     arm = max(math.hypot(w.x, w.y) + _reach(w.radius, w.width) for w in layout.wheels)
-    return Surface(terrain, span=2 * arm)
+    return Surface(terrain, span=2 * arm + MAX_SPEED * step)
 
 
 def default_start(terrain: Terrain, vehicle: Vehicle) -> tuple[float, float, float]:
@@ -48,9 +49,10 @@ def survey(window: Window, model: Model, memory: Memory) -> int:
     motion, step = memory.motion, memory.inputs.step
     to_world, arm = body_rotation(motion), 0.0
     for mount in model.ground.mounts[: model.ground.wheel_count]:
-        x, y, _ = wheel_center(mount, motion, to_world, step)
+        (x, y, _), way = wheel_way(mount, motion, to_world, step)
         if math.isfinite(x + y):
-            window.cover(x, y, _reach(mount.z, mount.width))
+            for share in (-0.5, 0.5, 0.0) if is_long(way, mount) else (0.0,):
+                window.cover(x + share * way[0], y + share * way[1], _reach(mount.z, mount.width))
         arm = max(arm, math.hypot(mount.x, mount.y, mount.z))
     turning = math.hypot(motion.roll_rate, motion.pitch_rate, motion.yaw_rate)
     speed = math.hypot(motion.vx, motion.vy, motion.vz) + turning * arm + _SPEED_GAIN

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from vd_ros.physics.algebra import Vector, add, clamp, scale, unit
 from vd_ros.physics.jit import compiled
-from vd_ros.physics.ports import Plane
+from vd_ros.physics.ports import Plane, normal
 from vd_ros.records import Floats, Record, fill, layout
 from vd_ros.terrain.grid import CAM_SPACING, Grid, beyond_edge, envelop, grid_height, locate
 from vd_ros.terrain.roughness import roughness_at
@@ -89,6 +89,30 @@ def sample(base: Base, land: Land, wheel: Wheel, trail: Trail, out: Plane) -> No
 
 
 @compiled
+def sample_stretch(
+    base: Base, land: Land, wheel: Wheel, way: tuple[float, float], trail: Trail, out: Plane
+) -> None:
+    """As `sample`, for a wheel that covers `way` in one step, with its place in the middle.
+
+    The tangent at an edge would stand far above or below the ground at the ends of a long way,
+    and throw the wheel. So this plane is the chord, which meets those before and after it.
+    """
+    x, y, heading, radius, width = wheel
+    mean = rise = 0.0
+    whole = True
+    for share in (-0.5, 0.5, 0.0):
+        place = (x + share * way[0], y + share * way[1], heading, radius, width)
+        sample(base, land, place, trail, out)
+        center_z = out.z + radius * normal(out)[2]
+        mean, rise = mean + abs(share) * center_z, rise + 2.0 * share * center_z
+        whole = whole and out.ground
+    if whole:
+        lacking = (rise - out.slope_x * way[0] - out.slope_y * way[1]) / (way[0] ** 2 + way[1] ** 2)
+        slope_x, slope_y = out.slope_x + lacking * way[0], out.slope_y + lacking * way[1]
+        _lay_under((x, y, mean), radius, slope_x, slope_y, out)
+
+
+@compiled
 def sample_point(base: Base, land: Land, x: float, y: float, trail: Trail, out: Plane) -> None:
     """The ground itself, as no tire feels it. Its height is NaN in a hole."""
     z = roughness_at(land[1], x, y)[0] if base.rough else 0.0
@@ -154,8 +178,12 @@ def _add_features(
             smooth_y += rise * shape.sin
 
     center_z = z + radius * math.sqrt(1.0 + smooth_x**2 + smooth_y**2)
-    up = unit((-slope_x, -slope_y, 1.0))
-    out.x, out.y, out.z = x - radius * up[0], y - radius * up[1], center_z - radius * up[2]
+    _lay_under((x, y, center_z), radius, slope_x, slope_y, out)
+
+
+@compiled
+def _lay_under(center: Vector, radius: float, slope_x: float, slope_y: float, out: Plane) -> None:
+    out.x, out.y, out.z = add(center, scale(-radius, unit((-slope_x, -slope_y, 1.0))))
     out.slope_x, out.slope_y, out.rise, out.ground = slope_x, slope_y, 0.0, True
 
 
