@@ -14,7 +14,6 @@ from mcap import records
 from mcap.stream_reader import StreamReader
 from rosbags.rosbag2 import Reader
 from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
 
 from vd_ros.errors import InputError
 
@@ -108,9 +107,9 @@ def _describe(folder: Path) -> tuple[list[Path], bool]:
         text = (folder / "metadata.yaml").read_bytes()
         metadata = YAML(typ="safe").load(text)["rosbag2_bagfile_information"]
         files = [folder / Path(name).name for name in metadata["relative_file_paths"]]
-        packed = str(metadata.get("compression_mode")).lower() == "message"
-    except (OSError, YAMLError, LookupError, TypeError, ValueError, RecursionError):
-        files, packed = [], False  # `ros2 bag record` writes the metadata only at its end
+        packed = (metadata.get("compression_mode") or "").lower() == "message"
+    except Exception:  # damaged, or missing: `ros2 bag record` writes it only at its end
+        files, packed = [], False
     if not (files and all(file.is_file() for file in files)):
         files = _storage_files(folder)
     return files, packed
