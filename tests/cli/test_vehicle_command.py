@@ -47,3 +47,11 @@ def test_the_command_starts_without_the_heavy_libraries():
     script = "import sys, vd_ros.cli.main; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).split()
     assert not {"numpy", "numba", "plotly", "pydantic", "rosbags"}.intersection(loaded)
+
+
+def test_check_finds_a_tire_set_without_grip(vd):
+    Path("car.yaml").write_text("base: sedan\naxles: {all: {tire: {coefficients: {pdx1: 1e-9}}}}")
+    code, _, err = vd("vehicle", "check", "car.yaml")
+    assert (code, "no grip" in err) == (2, True)
+    Path("car.yaml").write_text("base: sedan\naxles: {rear: {tire: {friction: 0}}}")
+    assert "The rear tires have next to no grip" in vd("vehicle", "check", "car.yaml").err

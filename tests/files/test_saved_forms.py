@@ -89,6 +89,8 @@ def test_quotes_dates_and_escapes_are_read_as_meant(read):
         ("scenario.yaml", replacing("3.3", "3,3"), "entry 3: .*write decimals with a point"),
         ("terrain.yaml", replacing("kind: bump", "kind: hump"), "features.1.kind is 'hump'"),
         ("sweep.yaml", replacing("0.02, 0.04", "0,02, 0,04"), "write decimals with a point"),
+        ("scenario.yaml", replacing("payload.mass", "axles: 1, axles.all.track"), "axles needs"),
+        ("road.crg", replacing("left = 1.5", "left = 0.15D+01"), "line 6: an exponent with D"),
         ("road.crg", BOM["bom"], "line 1: a byte-order mark"),
         ("road.crg", replacing("reference_line_inc", "\treference_line_inc"), "line 4: a tab"),
         ("road.crg", replacing("left = 1.5", "left = 1,5"), "line 6: a comma in a number"),

@@ -24,6 +24,12 @@ from vd_ros.vehicle import load_vehicle
 
 both = pytest.mark.parametrize("version", [2, 3])
 
+ARRAY = (
+    '<Float64 name="a" valueReference="99" causality="input"><Dimension start="99999"/></Float64>'
+)
+NESTED = "".join(f'<!ENTITY a{i + 1} "{f"&a{i};" * 10}">' for i in range(9))
+ENTITIES = f'<!DOCTYPE fmiModelDescription [<!ENTITY a0 "text">{NESTED}]>'
+
 
 def simulation(model, overrides=None, step=0.002, **options):
     return Simulation(load_vehicle("reference_car", overrides), model, step=step, **options)
@@ -202,6 +208,8 @@ def with_binary(change):
         (3, {"xml": {"</fmiModelDescription>": ""}}, "modelDescription.xml cannot be read"),
         (3, {"xml": {'"deg"': '"bar"'}}, r"Steering.*'bar' is not a unit of angle"),
         (3, {"xml": {"<CoSimulation": '<CoSimulation fixedInternalStepSize="0.005"'}}, "0.005 s"),
+        (3, {"xml": {"<ModelVariables>": "<ModelVariables>" + ARRAY * 11}}, "allowed: 1,000,000"),
+        (3, {"xml": {"<fmiModel": ENTITIES + "<fmiModel", '"time"': '"&a9;"'}}, "cannot be read"),
         (3, {"files": lambda files: {"readme.txt": b""}}, "no modelDescription.xml"),
         (
             3,
@@ -229,6 +237,10 @@ def test_a_bad_archive_is_refused_before_anything_is_written(tmp_path, extracted
         archive.writestr("resources/endless", b"")
         archive.getinfo("resources/endless").file_size = 10**15
     with pytest.raises(InputError, match="expands to 1000000000 MB"):
+        simulation(model)
+    with zipfile.ZipFile(fmu(model), "a") as archive:
+        archive.writestr("resources/unbounded", b"", zipfile.ZIP_BZIP2)
+    with pytest.raises(InputError, match="not compressed with 'deflate'"):
         simulation(model)
     os.truncate(model, 500)
     with pytest.raises(InputError, match="damaged, or not an FMU"):

@@ -165,3 +165,15 @@ def test_a_vehicle_file_cannot_hand_it_a_path(tmp_path):
         Simulation(
             *mapped(tmp_path, "", {"plugin.solver": "x.so"}, xml={"(?=</ModelVariables>)": text})
         )
+
+
+def test_a_port_may_be_an_alias(tmp_path, plain):
+    alias = {'name="Yaw"(.*?)/>': r'name="psi"\1><Alias name="Yaw"/></Float64>'}
+    assert turning(*mapped(tmp_path, "", xml=alias)) == plain
+
+
+@pytest.mark.parametrize(("kind", "value"), [("UInt8", 256), ("UInt32", -1), ("Int32", 2**31)])
+def test_a_whole_number_that_would_wrap_is_refused(tmp_path, kind, value):
+    xml = {"(?=</ModelV)": f'<{kind} name="n" valueReference="99" causality="parameter"/>'}
+    with pytest.raises(InputError, match=f"n is {value}; allowed: a whole number from"):
+        Simulation(*mapped(tmp_path, "", {"plugin.n": value}, xml=xml))

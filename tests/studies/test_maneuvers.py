@@ -9,7 +9,7 @@ from pytest import approx
 from scipy import signal
 
 from vd_ros.errors import InputError
-from vd_ros.studies.maneuvers import MANEUVERS, Options, Unsuitable, run_maneuver
+from vd_ros.studies.maneuvers import MANEUVERS, Options, Unsuitable, check_options, run_maneuver
 from vd_ros.studies.maneuvers.lane_change import Lane, clearance
 from vd_ros.studies.maneuvers.trial import Trial
 from vd_ros.vehicle import load_vehicle
@@ -199,7 +199,6 @@ def test_coast_down_finds_the_road_load_of_the_file():
         ("coast_down", "reference_car", "2d", "never slow down"),
         ("step_steer", "honda_pan_european", None, "counter-steering"),
         ("braking", "honda_pan_european", "3d", "in a line"),
-        ("braking", "sedan", "motorcycle", "in a line"),
     ],
 )
 def test_it_says_what_does_not_suit(name, vehicle, model, reason):
@@ -216,3 +215,17 @@ def test_a_result_is_flat_and_can_leave_a_worker_process():
     found = pickle.loads(pickle.dumps(run("braking")))
     assert set(MANEUVERS["braking"].figures) < set(found)
     assert {type(value) for value in found.values()} == {str, list, float, np.ndarray}
+
+
+def test_a_direction_may_be_in_any_letter_case():
+    assert check_options("steady_circle", {"direction": " Right"}).direction == "right"
+
+
+def test_a_car_may_lean_as_a_motorcycle_and_both_commands_say_so(vd):
+    for command in (("run", "demo", "--duration", 0.1), ("maneuver", "braking", "--speed", 5)):
+        assert "'sedan' in a line, and leans it" in vd(*command, "--model", "motorcycle").out
+
+
+def test_tires_without_friction_suit_no_maneuver():
+    with pytest.raises(Unsuitable, match="no grip"):
+        run_maneuver("steady_circle", load_vehicle("sedan", {"axles.all.tire.friction": 0}))

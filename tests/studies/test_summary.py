@@ -1,9 +1,12 @@
+import json
 from collections import defaultdict
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from vd_ros.runtime.scenario import Limit
+from vd_ros.simulation import Command, Simulation
 from vd_ros.studies.overview import Overview
 from vd_ros.studies.summary import Summarizer
 
@@ -67,3 +70,13 @@ def test_an_overview_stays_small_and_keeps_every_peak():
         999.99: 3,
     }
     assert sorted(overview.gg_envelope()[1]) == [-7, 5]
+
+
+def test_final_figures_are_those_of_an_end_between_two_samples(vd):
+    Path("short.csv").write_text("time_s,speed_mps\n0,20\n0.109,20\n")
+    assert vd("run", "short.csv", "--start-speed", 20, "--out", "run").code == 0
+    assert vd("replay", "run", "--out", "again").code == 0
+    end = Simulation(start_speed=20).advance(0.109, Command(speed=20))
+    for folder in ("run", "again"):
+        figures = json.loads(Path(folder, "summary.json").read_text())["figures"]
+        assert (figures["duration_s"], figures["final_x_m"]) == pytest.approx((0.109, end.x))

@@ -1,10 +1,11 @@
 """A real Dask scheduler and workers, on loopback."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
-from sweeping import journal_rows, plan, start, table, until
+from sweeping import UNRULY, journal_rows, plan, start, sweep_an_unruly_model, table, until
 
 from vd_ros.errors import SimulationError
 from vd_ros.studies.sweep.running import check_worker, run_row
@@ -31,13 +32,18 @@ def launch(tmp_path, monkeypatch):
         process.wait()
 
 
-def test_a_sweep_outlives_a_killed_worker_and_shares_no_files(launch):
-    for name, text in FILES.items():
-        Path(name).write_text(text)
-    here, contact = plan(FILES["sweep.yaml"]), Path("scheduler.json")
+def scheduler(launch):
+    contact = Path("scheduler.json")
     launch("dask", "scheduler", "--port", 0, "--scheduler-file", contact, *LOOPBACK)
     until(lambda: contact.exists() and contact.read_text().rstrip().endswith("}"))
-    address = json.loads(contact.read_text())["address"]
+    return json.loads(contact.read_text())["address"]
+
+
+def test_a_sweep_outlives_a_killed_worker_and_an_unruly_model_and_shares_no_files(launch, vd):
+    for name, text in FILES.items():
+        Path(name).write_text(text)
+    here = plan(FILES["sweep.yaml"])
+    address = scheduler(launch)
     worker = ("dask", "worker", address, "--no-nanny", "--nthreads", 1, *LOOPBACK)
 
     sweep = launch("vd_ros", "sweep", "sweep.yaml", "--scheduler", address, "--out", "result")
@@ -49,14 +55,30 @@ def test_a_sweep_outlives_a_killed_worker_and_shares_no_files(launch):
     first.kill()  # it has rows in hand, and the only copy of the plan
     first.wait()
     assert 3 <= journal_rows("result") < 24
-    launch(*worker)
-    launch(*worker)
+    others = [launch(*worker), launch(*worker)]
 
     assert sweep.wait(300) == 0
     assert journal_rows("result") == 24
     expected = [run_row(here, row).figures["final_y_m"] for row in range(1, 25)]
     assert [float(row["final_y_m"]) for row in table("result")] == expected
     assert len(set(expected)) == 24
+
+    sweep_an_unruly_model(vd, "--scheduler", address)
+    assert [process.poll() for process in others] == [None, None]
+    psutil = pytest.importorskip("psutil")  # comes with Dask
+    until(lambda: not any(psutil.Process(process.pid).children() for process in others))
+
+
+@pytest.mark.skipif(not os.environ.get("VD_LONG_TESTS"), reason="long test: set VD_LONG_TESTS")
+def test_a_row_that_takes_dasks_own_worker_down_costs_only_itself(launch, vd, monkeypatch):
+    monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "1")
+    address = scheduler(launch)
+    launch("dask", "worker", address, "--nthreads", 1, *LOOPBACK)
+    Path("a.py").write_text(UNRULY.replace("os._exit", "os.kill(os.getppid(), 9); os._exit"))
+    Path("short.csv").write_text("time_s,throttle\n0,0\n0.02,0\n")
+    rows = ("--scenario", "short.csv", "--grid", "payload.mass=0,1,4,5", "--model", "a.py:Model")
+    assert vd("sweep", *rows, "--scheduler", address, "--out", "result").code == 1
+    assert [row["status"] for row in table("result")] == ["passed", "error", "passed", "passed"]
 
 
 @pytest.mark.parametrize("address", ["", "foo://127.0.0.1:1", "127.0.0.1"])

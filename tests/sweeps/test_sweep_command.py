@@ -4,7 +4,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from sweeping import journal_rows, plan, start, table, until
+from sweeping import journal_rows, plan, start, sweep_an_unruly_model, table, until
 
 from vd_ros.runtime.replay import Replay
 from vd_ros.signals import GRAVITY
@@ -21,17 +21,6 @@ draws: 12
 limits: {distance_m: {max: 20}}
 """
 STOP = "model: 7dof\nstart: {speed: 10}\ncommands: [{time_s: 0, brake: 1}]\nduration: 8"
-CRASHING = """
-import os
-from vd_ros.models import Chassis
-
-class Model(Chassis):
-    def step(self, inputs, motion):
-        if self.vehicle.payload.mass == 1:
-            os._exit(7)
-        if self.vehicle.payload.mass == 2:
-            raise KeyError("no such thing")
-"""
 
 
 @pytest.fixture
@@ -92,15 +81,8 @@ def test_force_replaces_nothing_of_the_users(stops, name):
     assert Path(name).read_text() == "mine"
 
 
-def test_a_model_that_crashes_or_raises_costs_only_its_row(vd):
-    Path("crashing.py").write_text(CRASHING)
-    Path("short.csv").write_text("time_s,throttle\n0,0\n0.1,0\n")
-    sweep = ("--scenario", "short.csv", "--grid", "payload.mass=0,1,2,3", "--workers", 1)
-    assert vd("sweep", *sweep, "--model", "crashing.py:Model", "--out", "result").code == 1
-    rows = table("result")
-    assert [row["status"] for row in rows] == ["passed", "error", "error", "passed"]
-    assert "exit code 7" in rows[1]["message"]
-    assert "no such thing" in rows[2]["message"]
+def test_a_model_that_crashes_raises_or_hangs_costs_only_its_row(vd):
+    sweep_an_unruly_model(vd, "--workers", 1)
 
 
 def test_a_maneuver_gives_its_own_figures_and_a_bag(vd):

@@ -56,6 +56,7 @@ def run(
 
 def run_into(folder: "ResultFolder", scenario: "Scenario") -> None:
     from vd_ros.cli.simulating import Interrupted, Session, conclude
+    from vd_ros.models import model_notes
     from vd_ros.recording.writer import BagWriter
     from vd_ros.runtime.runtime import Runtime
     from vd_ros.studies.run_report import describe
@@ -76,7 +77,8 @@ def run_into(folder: "ResultFolder", scenario: "Scenario") -> None:
             raise
         runtime.finish()
     with session.writing():
-        summary = session.summarize(scenario.limits, _notes(scenario.table))
+        notes = model_notes(scenario.setup.model, scenario.setup.vehicle) + _notes(scenario.table)
+        summary = session.summarize(scenario.limits, notes)
         session.results.write(scenario.name, scenario.description, summary)
     conclude(summary, folder)
 

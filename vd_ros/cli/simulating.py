@@ -53,6 +53,8 @@ class Session:
                 yield on_state
             except (Interrupted, VdError) as ending:
                 self._ending = ending
+            else:
+                self.results.end()
 
     @contextmanager
     def writing(self) -> Iterator[None]:

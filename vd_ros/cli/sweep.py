@@ -46,6 +46,10 @@ def sweep(
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Of a Dask cluster to run on.")
     ] = None,
+    time_limit: Annotated[
+        float | None,
+        Option(metavar="S", help="Of wall time for one run; a longer one is an error."),
+    ] = None,
     row: Annotated[
         int | None, Option(metavar="N", help="Run this row alone, and write its bag and report.")
     ] = None,
@@ -55,6 +59,7 @@ def sweep(
     Writes results.csv, summary.json and report.html. The exit code is 1 if any run breaks a limit
     or cannot finish.
     """
+    from vd_ros.signals import check_range
     from vd_ros.studies.results import ResultFolder
     from vd_ros.studies.sweep.cluster import connect, run_on_cluster
     from vd_ros.studies.sweep.folder import SweepFolder
@@ -66,6 +71,8 @@ def sweep(
         raise InputError("--workers is for this machine, and does not go with --scheduler")
     if row is not None and (resume or scheduler is not None):
         raise InputError("--row runs here and alone; leave out --resume and --scheduler")
+    if time_limit is not None:
+        check_range("--time-limit", time_limit, 0.01, 1e6)
     plan = _plan(source, scenario, maneuver, grid or [], models or [])
     if row is not None:
         _run_alone(plan, row, out or ResultFolder.unused(f"{plan.name}-row-{row}"), force)
@@ -79,9 +86,9 @@ def sweep(
             f"Running {len(rows)} of {len(plan.sweep.rows)} rows of {plan.name} into {folder.path}"
         )
         if client:
-            outcomes = run_on_cluster(plan, rows, client, note)
+            outcomes = run_on_cluster(plan, rows, client, note, time_limit)
         else:
-            outcomes = run_locally(plan, rows, workers or cores())
+            outcomes = run_locally(plan, rows, workers or cores(), time_limit)
         stopped = _collect(outcomes, folder, len(plan.sweep.rows))
         folder.write()
     _conclude(plan, folder, stopped)

@@ -98,9 +98,19 @@ def new(
 @app.command()
 def check(source: Source) -> None:
     """Check a vehicle file. The exit code is 2 if it is not valid."""
+    from vd_ros.models import BUILT_IN, default_model
+    from vd_ros.physics.tires.scaling import tire_figures
     from vd_ros.vehicle import load_vehicle
+    from vd_ros.vehicle.layout import Layout
 
     vehicle = load_vehicle(source)
+    try:  # a tire's coefficients are first evaluated when a model is built
+        BUILT_IN[default_model(vehicle)](vehicle)
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+    for axle in Layout(vehicle).axles:
+        if (friction := tire_figures(axle).friction) < 0.01:
+            note(f"The {axle.name} tires have next to no grip: their friction is {friction:.2g}.")
     wheels = sum(axle.wheels for axle in vehicle.axles.values())
     say(f"{source} is valid: {vehicle.mass:g} kg, {wheels} wheels on {len(vehicle.axles)} axles")
 

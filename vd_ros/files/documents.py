@@ -109,7 +109,7 @@ def _plain(value: Any) -> Any:
         return value.encode("utf-16", "surrogatepass").decode("utf-16")
     if isinstance(value, date):  # nothing of ours is one, so it is a name or a description
         return str(value)
-    if isinstance(value, int) and abs(value) > 1e308:
+    if isinstance(value, int) and abs(value) > 1e300:
         raise InputError("a number is too large")
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
@@ -139,6 +139,12 @@ def dotted(document: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str,
             yield from dotted(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value
+
+
+def section_of(document: Any, key: str) -> dict[str, Any]:
+    """Empty for what is no section, which is left for validation to name."""
+    value = document.get(key) if isinstance(document, dict) else None
+    return value if isinstance(value, dict) else {}
 
 
 def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

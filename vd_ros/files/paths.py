@@ -21,6 +21,11 @@ def user_path(name: str | Path, folder: Path = Path()) -> Path:
     return path
 
 
+def as_text(name: str) -> str:
+    """A file's name, fit for a report or a bag even if its bytes are not UTF-8."""
+    return os.fsencode(name).decode(errors="replace")
+
+
 def file_hash(path: Path, prefix: bytes = b"") -> str:
     """The SHA-256 of `prefix` and then the file."""
     digest = hashlib.sha256(prefix)

@@ -38,6 +38,7 @@ __all__ = [
     "installed",
     "model_digest",
     "model_name",
+    "model_notes",
     "move_on_road",
     "option",
     "param",
@@ -58,6 +59,16 @@ def default_model(vehicle: Vehicle) -> str:
     """The fullest model that can carry a vehicle."""
     in_a_line = all(axle.wheels == 1 for axle in vehicle.axles.values())
     return "motorcycle" if in_a_line else "3d"
+
+
+def model_notes(model: str, vehicle: Vehicle) -> list[str]:
+    """What a user should know of a pairing that runs, but is not what it may seem."""
+    if model != "motorcycle" or default_model(vehicle) == "motorcycle":
+        return []
+    return [
+        f"The model 'motorcycle' puts the wheels of '{vehicle.name}' in a line, and leans it into"
+        " turns. Use '2d', '7dof' or '3d' for how it really rolls."
+    ]
 
 
 def model_name(text: str) -> str:

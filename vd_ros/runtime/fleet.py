@@ -133,11 +133,8 @@ def _members(
 def _beside(folder: Path, value: Any) -> Any:
     """A file that lies beside the fleet's, by its path. A model may have `:Class` after it."""
     text = str(value).strip()
-    return (
-        str(user_path(text, folder))
-        if user_path(text.partition(":")[0], folder).is_file()
-        else value
-    )
+    is_file = user_path(text.partition(":")[0], folder).is_file()
+    return str(user_path(text, folder)) if is_file else value
 
 
 def _check_together(members: list[Member], settings: FleetSettings, path: Path) -> None:

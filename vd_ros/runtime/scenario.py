@@ -11,7 +11,7 @@ from pydantic import model_validator
 
 from vd_ros.errors import InputError, suggest
 from vd_ros.files.documents import read_versioned
-from vd_ros.files.paths import user_path
+from vd_ros.files.paths import as_text, user_path
 from vd_ros.files.resources import shipped
 from vd_ros.files.schema import Section, option, param, section, validate
 from vd_ros.files.tables import Table
@@ -224,7 +224,9 @@ def build_scenario(
             f" {'Drive fewer laps' if trip else 'Add a command at a later time'}, or give a"
             " duration"
         )
-    return Scenario(path.stem, file.description, checked, table, duration, file.limits, files, trip)
+    return Scenario(
+        as_text(path.stem), file.description, checked, table, duration, file.limits, files, trip
+    )
 
 
 def _route(section: PathSection, file: Path) -> Route:

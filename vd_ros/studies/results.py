@@ -139,20 +139,31 @@ class Tally:
         if len(self._states) == _BATCH:
             self._flush()
 
+    def end(self) -> None:
+        """Take the last state of a run that has ended in good order, if it is between samples."""
+        self._flush()
+        runtime = self._runtime
+        if runtime.tick % runtime.sample_stride:
+            self.add(runtime.simulation.state)
+            self._take(self._columns())
+
     def summarize(self, limits: Mapping[str, Limit]) -> Summary:
         self._flush()
         return self._summarizer.summary(limits)
 
+    def _columns(self) -> Columns:
+        """Of the states since the last call."""
+        simulation = self._runtime.simulation
+        trace, asked = as_trace(self._states), np.array(self._asked, float).T
+        self._states, self._asked, self._ticks = [], [], []
+        columns = state_columns(trace, simulation.wheel_names, simulation.provides)
+        return columns | dict(zip(_ASKED, asked, strict=True))
+
     def _flush(self) -> None:
         if not self._states:
             return
-        simulation = self._runtime.simulation
-        trace, asked = as_trace(self._states), np.array(self._asked, float).T
-        ticks = np.array(self._ticks)
-        self._states, self._asked, self._ticks = [], [], []
-        columns = state_columns(trace, simulation.wheel_names, simulation.provides)
-        columns |= zip(_ASKED, asked, strict=True)
-        runtime = self._runtime
+        runtime, ticks = self._runtime, np.array(self._ticks)
+        columns = self._columns()
         for stride, take in (runtime.sample_stride, self._take), (runtime.stride, self._take_rows):
             if (due := ticks % stride == 0).all():
                 take(columns)

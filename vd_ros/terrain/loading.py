@@ -7,7 +7,7 @@ from typing import Any
 
 from vd_ros.errors import InputError
 from vd_ros.files.documents import read_versioned
-from vd_ros.files.paths import file_hash, user_path
+from vd_ros.files.paths import as_text, file_hash, user_path
 from vd_ros.files.schema import validate
 from vd_ros.signals import check_range
 from vd_ros.terrain.maps import IMAGE, ROAD, Heights, raster, read_image
@@ -74,7 +74,7 @@ def load_map(spec: Map, path: Path, label: str) -> Map:
     digest = file_hash(path)
     if spec.sha256 is not None and spec.sha256.strip().lower() != digest:
         raise InputError(f"{label}: {path} has changed: its SHA-256 is {digest}, not {spec.sha256}")
-    return spec.holding(content, file=path.name, sha256=digest)
+    return spec.holding(content, file=as_text(path.name), sha256=digest)
 
 
 def is_map_file(source: object) -> bool:

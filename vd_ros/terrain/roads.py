@@ -15,6 +15,7 @@ _MISREAD = {
     rb"\A\xef\xbb\xbf *\$(?!CT)": "a byte-order mark; save the file without one",
     rb"^ *\t[ \t]*\w+[ \t]*=": "a tab before a key; indent with spaces",
     rb"^ *\w+[ \t]*=[ \t]*[-+]?\d*,\d": "a comma in a number; write decimals with a point",
+    rb"^ *\w+[ \t]*=[ \t]*[-+]?[\d.]+D[-+]?0*[1-9]": "an exponent with D; write it with E",
 }
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from vd_ros.errors import InputError, suggest
-from vd_ros.files.documents import merge, parse, read_versioned, split_key
-from vd_ros.files.paths import user_path
+from vd_ros.files.documents import merge, parse, read_versioned, section_of, split_key
+from vd_ros.files.paths import as_text, user_path
 from vd_ros.files.resources import shipped
 from vd_ros.files.schema import validate
 from vd_ros.vehicle.layout import Layout
@@ -91,15 +91,15 @@ def _read(path: Path, bases_left: int) -> Document:
                 f"{path}: 'base' leads in a circle, or through over {_MAX_BASES} files"
             )
         base = _read(_find(str(name), path.parent), bases_left - 1)
-    base |= {"name": path.stem, "description": ""}
+    base |= {"name": as_text(path.stem), "description": ""}
     return _apply(*mount_files(base, document, path.parent))
 
 
 def _apply(base: Document, changes: Document) -> Document:
     """Merge, with `axles.all` going to every axle before that axle's own changes."""
-    axles = changes.get("axles")
-    if isinstance(axles, dict) and isinstance(axles.get("all"), dict):
-        names = [name for name in {**base.get("axles", {}), **axles} if name != "all"]
+    axles = section_of(changes, "axles")
+    if isinstance(axles.get("all"), dict):
+        names = [name for name in {**section_of(base, "axles"), **axles} if name != "all"]
         base = merge(base, {"axles": dict.fromkeys(names, axles["all"])})
         changes = changes | {"axles": {name: axles[name] for name in names if name in axles}}
     return merge(base, changes)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from vd_ros.errors import InputError
 from vd_ros.files.documents import read_text
+from vd_ros.files.paths import as_text
 from vd_ros.files.schema import validate
 from vd_ros.vehicle.tire_data import Fit, TireData, TireFile, defaults, names
 
@@ -88,7 +89,7 @@ def read_tir(path: Path) -> TireFile:
         if name in numbers:
             numbers[name] *= unit
     data = {
-        "name": path.name,
+        "name": as_text(path.name),
         "fit": fit,
         "side": side.text if side and side.text in ("right", "symmetric") else "left",
         "coefficients": {

@@ -8,6 +8,7 @@ from typing import Any
 
 from vd_ros.errors import InputError
 from vd_ros.files.documents import read_text
+from vd_ros.files.paths import as_text
 from vd_ros.files.resources import resource
 from vd_ros.files.schema import validate
 from vd_ros.vehicle.tir import read_tir
@@ -65,5 +66,5 @@ def _read_pacejka89(path: Path) -> TireFile:
         raise InputError(
             f"{path}: has {extra[0]}, but a Pacejka '89 set is a0 to a13, b0 to b10 and c0 to c17"
         )
-    data = {"name": path.name, "fit": "pacejka89", "coefficients": found}
+    data = {"name": as_text(path.name), "fit": "pacejka89", "coefficients": found}
     return TireFile(validate(TireData, data, str(path)), vertical)

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from vd_ros.errors import InputError, suggest
+from vd_ros.files.documents import section_of
 from vd_ros.files.paths import user_path
 from vd_ros.vehicle.layout import PlacedAxle
 from vd_ros.vehicle.tire import Kind
@@ -30,31 +31,25 @@ def tire_changes(tire: str) -> Document:
 
 def mount_files(base: Document, changes: Document, folder: Path) -> tuple[Document, Document]:
     """`base` with the tire files that `changes` names, and the changes that are left to apply."""
-    axles, mounted = dict(_section(changes, "axles")), dict(_section(base, "axles"))
+    axles, mounted = dict(section_of(changes, "axles")), dict(section_of(base, "axles"))
     files = {}
     for name, axle in axles.items():
-        tire = dict(_section(axle, "tire"))
+        tire = dict(section_of(axle, "tire"))
         if (file := tire.pop("file", None)) is not None:
             data, vertical = read_tire_file(user_path(str(file).strip(), folder))
             files[name] = {"kind": data.kind, "data": data.model_dump(), **vertical}
             tire.pop("data", None)
             axles[name] = axle | {"tire": tire}
-        elif "fit" in _section(tire, "data"):  # a file that is already embedded
+        elif "fit" in section_of(tire, "data"):  # a file that is already embedded
             files[name] = {"kind": kind_of(tire["data"]["fit"])}
     if not files:
         return base, changes
     for name in {**mounted, **axles}:
         if name != "all" and (new := files.get(name, files.get("all"))):
-            axle = _section(mounted, name)
-            kept = {key: value for key, value in _section(axle, "tire").items() if key in _KEPT}
+            axle = section_of(mounted, name)
+            kept = {key: value for key, value in section_of(axle, "tire").items() if key in _KEPT}
             mounted[name] = axle | {"tire": kept | new}
     return base | {"axles": mounted}, changes | {"axles": axles}
-
-
-def _section(document: Any, key: str) -> Document:
-    """What is no section is left for validation to name."""
-    value = document.get(key) if isinstance(document, dict) else None
-    return value if isinstance(value, dict) else {}
 
 
 def check_load(axle: PlacedAxle) -> None:

@@ -10,7 +10,15 @@ from vd_ros.errors import InputError
 from vd_ros.files.documents import dotted
 
 FLOATS = ("Real", "Float64", "Float32")
-_MAX_ELEMENTS = 100_000
+MAX_ELEMENTS = 1_000_000  # of all variables that can be connected or set
+_LONGEST_ARRAY = 100_000
+# ctypes wraps what is beyond these without a word.
+_RANGES = {
+    **{f"Int{bits}": (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1) for bits in (8, 16, 32, 64)},
+    **{f"UInt{bits}": (0, 2**bits - 1) for bits in (8, 16, 32, 64)},
+    **dict.fromkeys(("Integer", "Enumeration"), (-(2**31), 2**31 - 1)),
+    "Float32": (-3.4e38, 3.4e38),
+}
 
 
 @dataclass(frozen=True)
@@ -48,8 +56,9 @@ class Variable:
                 allowed = "text" if kind == "String" else "true, false"
                 raise InputError(f"{self.name} is {value!r}; allowed: {allowed}")
             return value
-        low = float(self._inherited("min") or -math.inf)
-        high = float(self._inherited("max") or math.inf)
+        low, high = _RANGES.get(kind, (-math.inf, math.inf))
+        low = max(low, float(self._inherited("min") or low))
+        high = min(high, float(self._inherited("max") or high))
         is_number = type(value) in (int, float) and abs(value) < 1e300 and low <= value <= high
         if not is_number or (kind not in FLOATS and value != int(value)):
             number = "a number" if kind in FLOATS else "a whole number"
@@ -65,16 +74,25 @@ class Variable:
 
 
 def variables(description: Any) -> dict[str, Variable]:
-    found = {}
-    for declared in description.modelVariables:
-        if declared.type in ("Binary", "Clock"):
-            continue
-        if not declared.shape:
-            found[declared.name] = Variable(declared.name, declared)
-        elif (length := math.prod(declared.shape)) <= _MAX_ELEMENTS and declared.type != "String":
-            for index in range(length):
-                name = f"{declared.name}[{index + 1}]"
-                found[name] = Variable(name, declared, index, length)
+    """Inputs, outputs and parameters, also under their FMI 3 aliases."""
+    usable = [
+        (declared, length)
+        for declared in description.modelVariables
+        if declared.causality in ("input", "output", "parameter")
+        and declared.type not in ("Binary", "Clock")
+        and not (declared.shape and declared.type == "String")
+        and 0 < (length := math.prod(declared.shape or ())) <= _LONGEST_ARRAY
+    ]
+    if (count := sum(n * (1 + len(each.aliases)) for each, n in usable)) > MAX_ELEMENTS:
+        raise InputError(
+            f"its inputs, outputs and parameters have {count:,} values; allowed: {MAX_ELEMENTS:,}"
+        )
+    found: dict[str, Variable] = {}
+    for declared, length in usable:
+        for index in range(length):
+            suffix = f"[{index + 1}]" if declared.shape else ""
+            variable = Variable(declared.name + suffix, declared, index, length)
+            found |= {each.name + suffix: variable for each in (declared, *declared.aliases)}
     return found
 
 
@@ -83,7 +101,7 @@ def find(name: str, known: Mapping[str, Variable], exact: bool = True) -> Variab
     if exact and name in known:
         return known[name]
     matches = [each for each in known if each.lower() == name.lower()]
-    if len(matches) > 1:
+    if len({known[each] for each in matches}) > 1:
         raise InputError(
             f"'{name}' could be {' or '.join(matches)}; give the exact name in a mapping file"
         )

@@ -155,7 +155,7 @@ def _scale(axle: PlacedAxle, data: TireData, load: float, stated: Stated, on_top
     shaped = data.changed(_shape(bench, inside, stated))
     bend = stated.get("curvature", before.curvature) - before.curvature
     own = Bench(shaped, radius, bend).figures(inside)
-    grips = (own.friction, abs(bench.rolling(inside).Dx), own.shape)
+    grips = (own.friction, abs(bench.rolling(inside).Dx) / inside, own.shape)
     if min(*grips, own.cornering_stiffness, own.slip_stiffness) < 1e-6:
         raise InputError(f"{data.name}: the coefficients give no grip at a load of {inside:.0f} N")
     trail = stated.get("pneumatic_trail")

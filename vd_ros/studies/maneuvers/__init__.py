@@ -8,7 +8,7 @@ import numpy as np
 
 from vd_ros.errors import InputError, suggest
 from vd_ros.files.schema import validate
-from vd_ros.models import default_model, model_name
+from vd_ros.models import default_model, model_name, model_notes
 from vd_ros.simulation import Simulation
 from vd_ros.studies.maneuvers import circle, lane_change, straight, transient
 from vd_ros.studies.maneuvers.trial import Maneuver, Options, Trial, Unsuitable
@@ -58,7 +58,7 @@ def run_maneuver(
         "vehicle": vehicle.name,
         "model": model,
         "outcome": findings.outcome,
-        "notes": findings.notes,
+        "notes": [*findings.notes, *model_notes(model, vehicle)],
         **{figure: findings.figures.get(figure) for figure in maneuver.figures},
         **{TRACE + key: np.array(values, float) for key, values in findings.traces.items()},
     }
@@ -87,7 +87,5 @@ def _check_suits(maneuver: Maneuver, vehicle: Vehicle, model: str) -> None:
         raise Unsuitable("that model has no tire forces, which are what this test measures")
     if model in ("2d", "7dof", "3d") and in_line:
         raise Unsuitable("its wheels are in a line; use the model 'motorcycle'")
-    if model == "motorcycle" and not in_line:
-        raise Unsuitable("that model leans into turns, and is for wheels in a line")
     if model == "motorcycle" and maneuver.steers_quickly:
         raise Unsuitable("that model has no counter-steering, so only its steady turns are true")

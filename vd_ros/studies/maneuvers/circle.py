@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from vd_ros.records import Floats
-from vd_ros.signals import GRAVITY, Command, Output, State
+from vd_ros.signals import GRAVITY, MAX_SPEED, Command, Output, State
 from vd_ros.simulation import Simulation
 from vd_ros.simulation.following import Follower, PlanarMotion, Route
 from vd_ros.studies.maneuvers.trial import (
@@ -30,6 +30,7 @@ RADIUS = 40.0  # m
 LANE = 0.5  # m to either side
 LINEAR_RANGE = 0.3 * GRAVITY
 LEVELS = 16  # up to the estimated limit; near it they are twice as close
+BEYOND = 3  # times that limit: where a model that nothing holds back is stopped
 HOLD, MEASURE, LONGEST_HOLD = 3.0, 1.0, 20.0  # s
 PERIOD = 0.08  # s: a calm driver
 
@@ -50,15 +51,22 @@ def run(trial: Trial) -> Findings:
 
     points: list[Point] = []
     ending, level = "", 0.0
-    while not ending:
+    highest = min(BEYOND * LEVELS * spacing, MAX_SPEED**2 / radius)
+    while not ending and level + spacing < highest:
         level += spacing / (2 if level > 0.74 * trial.limit else 1)
         point, ending = _hold_level(trial, simulation, follower, math.sqrt(level * radius))
         points += [] if ending else [point]
     if len(points) < 2:
         return Findings({"radius_m": radius}, {}, "failed", [f"No steady state: {ending}."])
     traces = {name: np.array([point[name] for point in points]) for name in points[0]}
-    note = f"Above {traces['ay_mps2'][-1] / GRAVITY:.2f} g {ending}."
-    return Findings({"radius_m": radius} | _figures(trial, traces), traces, notes=[note])
+    figures, reached = (
+        {"radius_m": radius} | _figures(trial, traces),
+        traces["ay_mps2"][-1] / GRAVITY,
+    )
+    if ending:
+        return Findings(figures, traces, notes=[f"Above {reached:.2f} g {ending}."])
+    note = f"The model showed no limit of grip or speed; the test was ended at {reached:.2f} g."
+    return Findings(figures | {"max_ay_mps2": None}, traces, notes=[note])
 
 
 def _hold_level(

@@ -118,6 +118,8 @@ class Trial:
         self.layout = Layout(vehicle)
         self.side = -1.0 if options.direction == "right" else 1.0
         self.limit = lateral_limit(self.layout, options.friction)
+        if self.limit < 0.01:
+            raise Unsuitable("its tires have no grip; see their friction")
         small, large = STANDARD_WHEELBASES
         # Lengths go with the scale, speeds and times with its root: accelerations stay the same.
         self.scale = max(vehicle.wheelbase / large, 1.0)

@@ -2,6 +2,7 @@
 
 import logging
 import pickle
+import weakref
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import CancelledError
 from itertools import islice
@@ -10,8 +11,10 @@ from typing import Any
 from vd_ros.errors import InputError, SimulationError, VdError
 from vd_ros.studies.sweep.plan import Plan
 from vd_ros.studies.sweep.running import Outcome, check_worker, run_row
+from vd_ros.studies.sweep.worker import Worker
 
 _IN_FLIGHT = 4000  # rows that the scheduler knows of at once
+_idle: weakref.WeakKeyDictionary[Plan, list[Worker]] = weakref.WeakKeyDictionary()
 
 
 def connect(address: str) -> Any:
@@ -33,13 +36,17 @@ def connect(address: str) -> Any:
 
 
 def run_on_cluster(
-    plan: Plan, rows: Sequence[int], client: Any, note: Callable[[str], None]
+    plan: Plan,
+    rows: Sequence[int],
+    client: Any,
+    note: Callable[[str], None],
+    time_limit: float | None = None,
 ) -> Generator[Outcome, None, None]:
     """In the order in which they end. Dask gives the rows of a lost worker to the others."""
     from distributed import KilledWorker, as_completed
 
     def submit(row: int) -> Any:
-        future = client.submit(_run, shared, row, pure=False)
+        future = client.submit(_run, shared, row, time_limit, pure=False)
         flying[future.key] = row
         return future
 
@@ -75,6 +82,20 @@ def run_on_cluster(
         ) from None
 
 
-def _run(plan: Plan, row: int) -> Outcome:
-    check_worker(plan)  # any worker may be new
-    return run_row(plan, row)
+def _run(plan: Plan, row: int, time_limit: float | None) -> Outcome:
+    if not (plan.model_digests or time_limit):
+        check_worker(plan)  # any worker may be new
+        return run_row(plan, row)
+    # Dask cannot stop a task, and would let one that crashes kill four workers in turn.
+    idle = _idle.setdefault(plan, [])
+    try:
+        worker = idle.pop()
+    except IndexError:
+        worker = Worker(time_limit)
+        weakref.finalize(plan, worker.stop)  # when Dask forgets the sweep
+        worker.load(plan)
+    worker.begin(row)
+    while not (outcome := worker.collect(plan)):
+        pass
+    idle.append(worker)
+    return outcome

@@ -10,7 +10,7 @@ from typing import Any
 
 from vd_ros.errors import InputError, suggest
 from vd_ros.files.documents import merge, split_key
-from vd_ros.files.paths import file_hash, user_path
+from vd_ros.files.paths import as_text, file_hash, user_path
 from vd_ros.files.schema import validate
 from vd_ros.models import BUILT_IN, default_model, model_digest
 from vd_ros.runtime.replay import Changes
@@ -54,7 +54,7 @@ class Plan:
     """
 
     def __init__(self, sweep: Sweep, name: str, folder: Path, models: Sequence[str] = ()) -> None:
-        self.name, self.release = name, VERSION
+        self.name, self.release = as_text(name), VERSION
         self.maneuver = sweep.maneuver and maneuver_name(sweep.maneuver)
         self.figures = list(MANEUVERS[self.maneuver].figures if self.maneuver else FIGURES)
         self._check_keys(sweep)
@@ -251,6 +251,6 @@ def _index(owner: Any, part: str, key: str) -> Any:
         return part
     if not isinstance(owner, list):
         raise InputError(f"'{key}': there is no '{part}' in a single value")
-    if not (part.isdecimal() and 1 <= int(part) <= len(owner)):
+    if not (part.isdecimal() and len(part) < 10 and 1 <= int(part) <= len(owner)):
         raise InputError(f"'{key}': no entry '{part}' in a list of {len(owner)}, counted from 1")
     return int(part) - 1

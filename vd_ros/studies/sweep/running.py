@@ -66,6 +66,7 @@ def _run_scenario(row: int, scenario: Scenario) -> Outcome:
     runtime.on_state = tally.add
     with runtime.simulation, runtime:
         scenario.play(runtime)
+        tally.end()
     summary = tally.summarize(scenario.limits)
     return _judged(row, summary.figures, summary.checks, summary.alarms, [])
 
