@@ -8,7 +8,7 @@ from vd_ros.runtime.replay.changes import Changes
 from vd_ros.runtime.replay.recording import Recording
 from vd_ros.terrain import load_terrain
 from vd_ros.terrain.loading import is_map_file, load_map
-from vd_ros.terrain.maps import IMAGE
+from vd_ros.terrain.maps import IMAGE, check_file
 
 
 def supply_map(recording: Recording, changes: Changes, notes: list[str]) -> Changes:
@@ -24,6 +24,8 @@ def supply_map(recording: Recording, changes: Changes, notes: list[str]) -> Chan
             " Name that file, or its terrain file, with --terrain"
         )
     path = user_path(str(named)) if is_map_file(named) else None
+    if path:
+        check_file(path)
     if path and file_hash(path) == spec.sha256:  # with the recorded scale, place and features
         terrain = recorded.model_copy(update={"map": load_map(spec, path, "replay")})
     elif path and path.suffix.lower() == IMAGE:
