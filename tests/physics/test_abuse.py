@@ -93,6 +93,8 @@ def check_mirror(case, commands, trace):
 def test_abuse(seed):
     case = Case(seed)
     sim = case.simulation()
+    if sim.model == "3d":  # on its wheels, and not in some other balance
+        assert max(abs(sim.state.roll_to_road), abs(sim.state.pitch_to_road)) < 0.25
     start, commands = sim.save(), case.commands(DRIVING)
     trace = drive(sim, commands)  # it raises if a state is not finite
     assert np.hypot(trace.vx, trace.vy).max() < 120

@@ -127,6 +127,13 @@ def test_a_drop_does_not_throw_the_car_at_a_long_step(ahead):
     assert np.hypot(trace.vx, trace.vz).max() < math.hypot(40, G * 0.3) + 0.05
 
 
+def test_a_fast_start_at_the_foot_of_a_ramp_is_on_all_wheels():
+    ramp = terrain({"kind": "ramp", "x": 3.4, "length": 5.6, "grade": 0.3})
+    state = Simulation("sedan", step=0.02, start_speed=60, terrain=ramp).state
+    assert state.wheels.load.min() > 0
+    assert -math.atan(0.3) < state.pitch < 0
+
+
 def test_a_function_is_asked_for_all_the_ground_of_a_long_step():
     sim = Simulation("reference_car", step=0.1, start_speed=40, terrain=lambda x, y: 0.1 * x)
     plane = Simulation("reference_car", step=0.1, start_speed=40, terrain="grade:0.1")

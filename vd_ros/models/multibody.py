@@ -7,7 +7,7 @@ from vd_ros.models.chassis import Equations
 from vd_ros.models.wheeled import Wheeled
 from vd_ros.physics.algebra import quaternion, rotation
 from vd_ros.physics.integrators import Mode
-from vd_ros.physics.ports import ChassisInput, Motion, Plane, plane_axes
+from vd_ros.physics.ports import ChassisInput, Motion, Plane, body_rotation, height, plane_axes
 from vd_ros.physics.running_gear import set_running_gear
 from vd_ros.records import Floats, allocate, fill
 from vd_ros.signals import Output
@@ -101,8 +101,18 @@ class Multibody(Wheeled):
                     )
         return modes
 
-    def level_posture(self, motion: Motion) -> Floats:
-        return np.array([motion.z, motion.roll, motion.pitch, *np.zeros(len(self._coordinates))])
+    def level_posture(self, inputs: ChassisInput, motion: Motion) -> Floats:
+        """Each axle follows its own ground: a wheel in the air would leave the search blind."""
+        wheels, to_world = self.layout.wheels, np.array(body_rotation(motion))
+        places = [(motion.x, motion.y) + to_world[:2] @ (w.x, w.y, 0.0) for w in wheels]
+        planes = [wheel.plane for wheel in inputs.wheels]
+        above = [height(planes[i], *at) - height(inputs.road, *at) for i, at in enumerate(places)]
+        posture = [motion.z, motion.roll, motion.pitch]
+        for axle in self.gear.axles[: self.gear.axle_count]:
+            own = slice(axle.first_wheel, axle.first_wheel + axle.wheels)
+            y, z = self.gear.wheel_y[own], np.array(above[own])
+            posture += [float(z.mean()), float(y @ z) / max(float(y @ y), 1e-12)]
+        return np.array(posture)
 
     def set_body(
         self, x: Floats, inputs: ChassisInput, motion: Motion, posture: Floats, vy: float

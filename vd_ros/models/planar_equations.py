@@ -36,6 +36,7 @@ X, Y, YAW, VX, VY, YAW_RATE, HEAVE, ROLL, PITCH, HEAVE_RATE, ROLL_RATE, PITCH_RA
     range(13)
 )
 MAX_LEAN = math.radians(25)
+MAX_KICK = 5 * GRAVITY  # upward, from a road that bends up: far more than springs can take
 
 
 class Support(Record):
@@ -224,7 +225,7 @@ def _would_tip(p: Params, x: Floats) -> bool:
 
 @compiled
 def _would_fly(p: Params, inputs: ChassisInput, x: Floats) -> bool:
-    """Over a hole, or a crest that falls away faster than gravity can follow."""
+    """Over a hole, a crest that falls away faster than gravity can follow, or a kick."""
     for i in range(p.gear.station_count):
         if not inputs.wheels[i].plane.ground:
             return True
@@ -232,7 +233,7 @@ def _would_fly(p: Params, inputs: ChassisInput, x: Floats) -> bool:
         return False
     forward = plane_axes(inputs.road, x[YAW])[0]
     turn = forward[0] * inputs.road_turn_x + forward[1] * inputs.road_turn_y
-    return bool(-x[VX] * turn > GRAVITY)
+    return not -GRAVITY < x[VX] * turn < MAX_KICK
 
 
 @compiled

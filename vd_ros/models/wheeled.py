@@ -17,6 +17,7 @@ from vd_ros.physics.tires.law import rolling_freely
 from vd_ros.records import Floats
 
 MAX_START_SLIP = 0.3
+MAX_TURN = 0.05  # rad
 
 
 class Wheeled(CompiledChassis):
@@ -25,7 +26,7 @@ class Wheeled(CompiledChassis):
     gear: RunningGear
 
     @abstractmethod
-    def level_posture(self, motion: Motion) -> Floats:
+    def level_posture(self, inputs: ChassisInput, motion: Motion) -> Floats:
         """A first guess at the coordinates that the springs hold."""
 
     @abstractmethod
@@ -67,7 +68,7 @@ class Wheeled(CompiledChassis):
             rate = bench.evaluate()
             return np.concatenate([self.imbalance(rate, inputs, motion)[:-1], rate[rolling]])
 
-        posture = _newton(on_springs, self.level_posture(motion))[0]
+        posture = _newton(on_springs, self.level_posture(inputs, motion))[0]
         if motion.vx == 0.0:
             # Loads and holding forces depend on each other, but weakly.
             couple, yaw_inertia = 0.0, self.layout.laden.inertia[2, 2]
@@ -146,6 +147,8 @@ def _newton(residual: Callable[[Floats], Floats], start: Floats) -> tuple[Floats
         nudges = 1e-7 * np.eye(len(values))
         jacobian = np.array([residual(values + nudge) - error for nudge in nudges]).T / 1e-7
         move = np.linalg.lstsq(jacobian, -error, rcond=1e-13)[0]
+        # Roll and pitch go in small moves: there are other roots, such as a balance on two wheels.
+        move *= MAX_TURN / max(*np.abs(move[1:3]), MAX_TURN)
         for length in 0.5 ** np.arange(12):
             trial = residual(values + length * move)
             if trial @ trial < (1 - 1e-4 * length) * (error @ error):
