@@ -4,6 +4,7 @@ import math
 import struct
 from dataclasses import dataclass
 from enum import IntEnum, IntFlag
+from functools import cache
 from typing import Annotated, Any, cast
 
 import numpy as np
@@ -248,6 +249,14 @@ class StateRecord(Record):
     drive_torque: Annotated[float, "nm", Output.POWERTRAIN]  # total at the wheels, + forward
     brake_torque: Annotated[float, "nm", Output.POWERTRAIN]
     wheels: Annotated[list[WheelState], MAX_WHEELS]  # last, so that unused ones are not copied
+
+
+@cache
+def state_dtype(wheels: int) -> np.dtype[Any]:
+    """`StateRecord`, cut off after the wheels that exist."""
+    fields: Any = layout(cast(type, StateRecord)).fields
+    body = [(name, field[0]) for name, field in fields.items() if name != "wheels"]
+    return np.dtype((np.record, [*body, ("wheels", layout(cast(type, WheelState)), (wheels,))]))
 
 
 class State(StateRecord):

@@ -3,7 +3,7 @@
 from vd_ros.cockpit.garage import Garage
 from vd_ros.cockpit.local import LocalCockpit
 from vd_ros.cockpit.requests import REQUEST
-from vd_ros.runtime.replay import Changes
+from vd_ros.runtime.changes import Changes
 
 
 class Bench:

@@ -1,7 +1,7 @@
 import pytest
 
 from vd_ros.errors import InputError
-from vd_ros.runtime.replay import Changes
+from vd_ros.runtime.changes import Changes
 from vd_ros.runtime.runtime import Runtime
 from vd_ros.runtime.scenario import load_scenario
 from vd_ros.simulation import Simulation

@@ -7,7 +7,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from vd_ros.cli import logs, options
-from vd_ros.cli.terminal import complain, say
+from vd_ros.cli.terminal import complain, note, say
+from vd_ros.files.paths import check_free, unused, write_text
 
 
 def compare(
@@ -28,7 +29,7 @@ def compare(
         Path | None, Option(metavar="FILE", help="The report. Default: a new file in ./out.")
     ] = None,
     no_report: Annotated[bool, Option("--no-report", help="Only print the figures.")] = False,
-    as_json: logs.Json = False,
+    as_json: options.Json = False,
     force: logs.Force = False,
 ) -> None:
     """Run a vehicle freely over a measured drive, and print its errors.
@@ -41,7 +42,7 @@ def compare(
     from vd_ros.vehicle.loading import load_vehicle, parse_overrides
 
     if report:
-        logs.check_free(report, force, [path, Path(vehicle), Path(before or vehicle)])
+        check_free(report, force, [path, Path(vehicle), Path(before or vehicle)])
     own = load_vehicle(vehicle, parse_overrides(overrides or []), tire)
     vehicles = [load_vehicle(before), own] if before else [own]
     model = choose_model(model, own)
@@ -65,4 +66,6 @@ def compare(
         complain(text)
     if not no_report:
         page = comparison_report(own.name, dict(zip(names, runs, strict=True)), model)
-        logs.write(report or logs.unused(Path("out", f"compare-{path.stem}.html")), page)
+        report = report or unused(Path("out"), f"compare-{path.stem}", ".html")
+        write_text(report, page)
+        note(f"Wrote {report}")

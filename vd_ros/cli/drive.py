@@ -11,6 +11,7 @@ from typer import Option
 from vd_ros.cli import options
 from vd_ros.cli.terminal import note, say
 from vd_ros.cockpit.extra import HOST, PORT, require_extra
+from vd_ros.files.paths import user_path
 
 _TURN_PERIOD = 0.008  # s
 
@@ -52,7 +53,7 @@ def drive(
     garage = Garage(named)
     with listen(host, port) as listener:
         note(f"Loading {garage.first.vehicle}")
-        cockpit = LocalCockpit(garage, out.expanduser(), say)
+        cockpit = LocalCockpit(garage, user_path(out), say)
         stops: list[int] = []  # a signal only asks, so that the bag is closed in good order
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda number, _: stops.append(number))

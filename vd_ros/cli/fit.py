@@ -7,8 +7,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from vd_ros.cli import logs, options
-from vd_ros.cli.terminal import progress, say
+from vd_ros.cli.terminal import note, progress, say
 from vd_ros.errors import InputError
+from vd_ros.files.paths import check_free, unused, write_text
 
 
 def fit(
@@ -31,7 +32,7 @@ def fit(
     report: Annotated[
         Path | None, Option(metavar="FILE", help="The report. Default: beside --out, as .html.")
     ] = None,
-    as_json: logs.Json = False,
+    as_json: options.Json = False,
     force: logs.Force = False,
 ) -> None:
     """Fit a vehicle to measured drives.
@@ -44,11 +45,11 @@ def fit(
     from vd_ros.vehicle.loading import load_vehicle, parse_overrides
 
     sources = [*paths, *(validate or [])]
-    logs.check_free(out, force, sources)
+    check_free(out, force, sources)
     if report:
-        logs.check_free(report, force, [*sources, Path(vehicle)])
+        check_free(report, force, [*sources, Path(vehicle)])
     else:
-        report = logs.unused(out.with_name(f"{out.stem}.html"))
+        report = unused(out.parent, out.stem, ".html")
     if report.resolve() == out.resolve():
         raise InputError(f"{out} cannot be both the vehicle file and the report")
     if {path.resolve() for path in paths} & {path.resolve() for path in validate or []}:
@@ -66,8 +67,10 @@ def fit(
             keep=keep or (),
             progress=lambda share: show(100 * share),
         )
-    logs.write(out, findings.vehicle_file(result))
-    logs.write(report, fit_report(result, out.stem))
+    write_text(out, findings.vehicle_file(result))
+    note(f"Wrote {out}")
+    write_text(report, fit_report(result, out.stem))
+    note(f"Wrote {report}")
     if as_json:
         print(json.dumps(findings.as_json(result), indent=2))
         return

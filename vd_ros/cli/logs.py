@@ -1,14 +1,12 @@
-"""What `vd fit` and `vd compare` share: their options, reading logs, and where files may go."""
+"""What `vd fit` and `vd compare` share: their options, and reading logs."""
 
-from collections.abc import Iterable, Sequence
-from itertools import count
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from vd_ros.cli.terminal import note
-from vd_ros.errors import InputError
 
 if TYPE_CHECKING:
     from vd_ros.studies.fit.drive import Drive
@@ -32,7 +30,6 @@ Maps = Annotated[
 MinSpeed = Annotated[
     float, Option("--min-speed", metavar="M/S", min=0.1, help="Only samples above it count.")
 ]
-Json = Annotated[bool, Option("--json", help="Print the figures as JSON.")]
 Force = Annotated[bool, Option("--force", help="Replace the files that are named.")]
 
 
@@ -48,27 +45,3 @@ def read_drives(paths: Sequence[Path], vehicle: "Vehicle", maps: list[str] | Non
         for text in drive.log.notes:
             note(f"  {text}")
     return drives
-
-
-def check_free(path: Path, force: bool, inputs: Iterable[Path]) -> None:
-    """Before the work, so that it is not lost."""
-    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
-        raise InputError(f"{path} is also an input, or is named twice; name another file")
-    if path.is_dir():
-        raise InputError(f"{path} is a folder; name a file")
-    if not force and (path.exists() or path.is_symlink()):
-        raise InputError(f"{path} exists; give --force to replace it")
-    if not next(folder for folder in path.absolute().parents if folder.exists()).is_dir():
-        raise InputError(f"{path}: a file is in the way of its folder")
-
-
-def unused(path: Path) -> Path:
-    """NAME.html, or NAME-2.html and so on."""
-    paths = (path.with_stem(f"{path.stem}-{n}") if n > 1 else path for n in count(1))
-    return next(path for path in paths if not (path.exists() or path.is_symlink()))
-
-
-def write(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, "utf-8")
-    note(f"Wrote {path}")

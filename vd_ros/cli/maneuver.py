@@ -13,7 +13,6 @@ from vd_ros.errors import InputError, SimulationError
 
 if TYPE_CHECKING:
     from vd_ros.studies.maneuvers import Options
-    from vd_ros.studies.results import ResultFolder
     from vd_ros.vehicle import Vehicle
 
 _NAMES = (
@@ -60,7 +59,8 @@ def maneuver(
     from vd_ros.studies.curves import CURVES
     from vd_ros.studies.maneuvers import MANEUVERS, check_options, maneuver_name
     from vd_ros.studies.maneuvers.report import figure_rows, remarks
-    from vd_ros.studies.results import ResultFolder
+    from vd_ros.studies.maneuvers.results import write_results
+    from vd_ros.studies.result_folder import ResultFolder
     from vd_ros.vehicle.loading import DEFAULT_VEHICLE, load_vehicle, parse_overrides
 
     name = maneuver_name(name)
@@ -116,44 +116,3 @@ def _run_all(
         except SimulationError as error:
             failed.append(f"{label}: {error}")
     return runs, unsuited, failed
-
-
-def write_results(
-    folder: "ResultFolder",
-    name: str,
-    checked: "Options",
-    runs: Runs,
-    left_out: list[str],
-    changes: dict[str, Any],
-) -> None:
-    from vd_ros.studies.curves import write_curves
-    from vd_ros.studies.maneuvers import MANEUVERS, TRACE
-    from vd_ros.studies.maneuvers.report import maneuver_report
-
-    maneuver = MANEUVERS[name]
-    setup = (
-        f"{checked.solver} solver, {checked.step * 1e3:g} ms step, friction {checked.friction:g}"
-    )
-    setup = ", ".join(filter(None, [setup, changes["tire"], *changes["set"]]))
-    report = maneuver_report(maneuver, setup, runs, left_out)
-    traces = [
-        ({"run": label}, {k.removeprefix(TRACE): v for k, v in run.items() if k.startswith(TRACE)})
-        for label, run in runs.items()
-    ]
-    summaries = [
-        {key: run[key] for key in ("vehicle", "model", "outcome", "notes")}
-        | {"figures": {key: run[key] for key in maneuver.figures}}
-        for run in runs.values()
-    ]
-    folder.claim()
-    write_curves(folder.states, traces)
-    folder.report.write_text(report, "utf-8")
-    folder.write_summary(
-        {
-            "status": "complete",
-            "maneuver": name,
-            "options": checked.model_dump() | changes,
-            "runs": summaries,
-            "left_out": left_out,
-        }
-    )

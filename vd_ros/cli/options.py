@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 if TYPE_CHECKING:
-    from vd_ros.runtime.replay import Changes
+    from vd_ros.runtime.changes import Changes
 
 
 def changes(arguments: Mapping[str, Any]) -> "Changes":
     """Those of a command's arguments that change the vehicle, model, ground or start."""
-    from vd_ros.runtime.replay import Changes
+    from vd_ros.runtime.changes import Changes
     from vd_ros.vehicle.loading import parse_overrides
 
     given = {f.name: arguments[f.name] for f in fields(Changes) if f.name in arguments}

@@ -11,7 +11,7 @@ from vd_ros.cli.terminal import Exit, complain, note
 
 if TYPE_CHECKING:
     from vd_ros.runtime.replay import Replay
-    from vd_ros.studies.results import ResultFolder
+    from vd_ros.studies.result_folder import ResultFolder
 
 
 def replay(
@@ -51,18 +51,19 @@ def replay(
     from vd_ros.recording.reader import Bag
     from vd_ros.runtime.replay import Replay
     from vd_ros.runtime.replay.recording import vehicles_in
-    from vd_ros.studies.results import ResultFolder
+    from vd_ros.studies.result_folder import ResultFolder
 
     changes = options.changes(locals())
     out = out or ResultFolder.unused("replay")
-    names = [] if namespace is not None or topics else list(vehicles_in(Bag(bag)))
+    opened = Bag(bag)
+    names = [] if namespace is not None or topics else list(vehicles_in(opened))
     places: dict[str | None, Path] = {namespace: out}
     if len(names) > 1:  # a name comes from the bag, and must not lead out of the folder
         places = {name: out / re.sub(r"\W", "_", name) for name in names}
     folders = {name: ResultFolder(place, force, [bag]) for name, place in places.items()}
     failures = []
     for name, folder in folders.items():
-        plan = Replay(bag, changes, namespace=name, topics=topics or ())
+        plan = Replay(opened, changes, namespace=name, topics=topics or ())
         whose = f"{name} in {bag}" if len(folders) > 1 else str(bag)
         if (outcome := _run(plan, folder, whose)) != "identical":
             of = f" of {name}" * (len(folders) > 1)

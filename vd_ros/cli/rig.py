@@ -27,7 +27,7 @@ def rig(
     from pathlib import Path
 
     from vd_ros.studies.curves import CURVES, write_curves
-    from vd_ros.studies.results import ResultFolder
+    from vd_ros.studies.result_folder import ResultFolder
     from vd_ros.studies.rig import run_rig
     from vd_ros.studies.rig_report import FIGURES, figure_rows, rig_report
     from vd_ros.vehicle.loading import DEFAULT_VEHICLE, load_vehicle, parse_overrides

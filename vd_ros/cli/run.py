@@ -10,7 +10,7 @@ from vd_ros.cli.terminal import note
 if TYPE_CHECKING:
     from vd_ros.runtime.scenario import Scenario
     from vd_ros.simulation.command_table import CommandTable
-    from vd_ros.studies.results import ResultFolder
+    from vd_ros.studies.result_folder import ResultFolder
 
 _MAX_NAMED_COLUMNS = 20
 
@@ -44,7 +44,7 @@ def run(
     code is 1 if the run breaks one of the scenario's limits.
     """
     from vd_ros.runtime.scenario import load_scenario
-    from vd_ros.studies.results import ResultFolder
+    from vd_ros.studies.result_folder import ResultFolder
     from vd_ros.studies.summary import check_figure_names
 
     changes = options.changes(locals())

@@ -13,7 +13,8 @@ from vd_ros.runtime.runtime import Runtime
 from vd_ros.runtime.scenario import Limit
 from vd_ros.runtime.trip import Trip
 from vd_ros.signals import State
-from vd_ros.studies.results import ResultFolder, Results
+from vd_ros.studies.result_folder import ResultFolder
+from vd_ros.studies.results import Results
 from vd_ros.studies.run_report import key_figures
 from vd_ros.studies.summary import Summary
 

@@ -60,7 +60,7 @@ def sweep(
     or cannot finish.
     """
     from vd_ros.signals import check_range
-    from vd_ros.studies.results import ResultFolder
+    from vd_ros.studies.result_folder import ResultFolder
     from vd_ros.studies.sweep.cluster import connect, run_on_cluster
     from vd_ros.studies.sweep.folder import SweepFolder
     from vd_ros.studies.sweep.local import cores, run_locally
@@ -179,7 +179,7 @@ def _describe(plan: "Plan", row: int) -> str:
 def _run_alone(plan: "Plan", row: int, out: Path, force: bool) -> None:
     from vd_ros.cli.run import run_into
     from vd_ros.runtime.scenario import Scenario
-    from vd_ros.studies.results import ResultFolder
+    from vd_ros.studies.result_folder import ResultFolder
     from vd_ros.studies.sweep.folder import JOURNAL
 
     if row not in plan.sweep.rows:
@@ -196,10 +196,10 @@ def _run_alone(plan: "Plan", row: int, out: Path, force: bool) -> None:
 
 
 def _run_maneuver_alone(plan: "Plan", row: int, run: "ManeuverRun", out: Path, force: bool) -> None:
-    from vd_ros.cli.maneuver import write_results
     from vd_ros.studies.curves import CURVES
     from vd_ros.studies.maneuvers import run_maneuver
-    from vd_ros.studies.results import ResultFolder
+    from vd_ros.studies.maneuvers.results import write_results
+    from vd_ros.studies.result_folder import ResultFolder
     from vd_ros.studies.sweep.running import judge_maneuver
     from vd_ros.studies.sweep.taping import Taped
 

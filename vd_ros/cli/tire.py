@@ -8,6 +8,7 @@ from typer import Argument, Option
 from vd_ros.cli import options
 from vd_ros.cli.terminal import note, say
 from vd_ros.errors import InputError
+from vd_ros.files.paths import check_free, user_path, write_text
 
 if TYPE_CHECKING:
     from vd_ros.studies.tire_report import Specimen
@@ -36,8 +37,8 @@ def tire(
 
     if out and out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--out is {out}; the plots are a page, so name an .html file")
-    if out and out.exists() and not force:
-        raise InputError(f"{out} exists; replace it with --force")
+    if out:
+        check_free(out, force)
     if vehicle and not points:
         layout = Layout(load_vehicle(vehicle, parse_overrides(changes or []), source))
         title, axes = f"Tires of {layout.vehicle.name}", "One left tire, in ISO 8855 axes"
@@ -56,9 +57,7 @@ def tire(
     else:
         _print_figures(tires)
     if out:
-        text = tire_report(title, axes, tires)
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_text(text, "utf-8")
+        write_text(out, tire_report(title, axes, tires))
         note(f"Wrote {out}")
 
 
@@ -69,7 +68,7 @@ def _read(source: str) -> "TireData":
     kind = source.strip().lower()
     if kind == "linear":
         raise InputError("a linear tire has no coefficients; name a --vehicle to put it on")
-    data = generic(kind) if kind in GENERIC else read_tire_file(Path(source).expanduser()).data
+    data = generic(kind) if kind in GENERIC else read_tire_file(user_path(source)).data
     if data.kind == "magic_formula" and not data["unloaded_radius"]:
         note(f"{data.name} has no UNLOADED_RADIUS; its moments are for {ASSUMED_RADIUS:g} m")
     return data

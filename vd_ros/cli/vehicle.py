@@ -10,6 +10,7 @@ import typer
 from vd_ros.cli import options
 from vd_ros.cli.terminal import note, say
 from vd_ros.errors import InputError
+from vd_ros.files.paths import check_free, write_text
 
 app = typer.Typer(no_args_is_help=True, help="List, show, make and check vehicles.")
 
@@ -85,13 +86,8 @@ def new(
     if out is None:
         print(text, end="")
         return
-    if out.exists() and not force:
-        raise InputError(f"{out} exists; give --force to replace it")
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_text(text, "utf-8")
-    except OSError as error:
-        raise InputError(f"{out}: {error.strerror}") from None
+    check_free(out, force)
+    write_text(out, text)
     note(f"Wrote {out}. 'vd vehicle show' gives its ride, roll and understeer figures.")
 
 

@@ -50,7 +50,7 @@ class Driver:
     def __init__(self, vehicle: Vehicle, patience: float) -> None:
         self.role = Role.WATCHING
         self.lever: str | int = "D"
-        self.gears = gear_count(vehicle)
+        self.gears = vehicle.powertrain.gear_count
         self._patience = patience
         self._lock = vehicle.steering.max_angle
         self._wheelbase = Layout(vehicle).steering_wheelbase
@@ -119,12 +119,6 @@ class Driver:
         """Keys and sticks are too coarse for full lock at speed: they reach a firm corner."""
         geometric = math.atan2(self._wheelbase * self._cornering, speed**2)
         return min(self._lock, geometric + _UNDERSTEER * self._cornering)
-
-
-def gear_count(vehicle: Vehicle) -> int:
-    powertrain = vehicle.powertrain
-    box = powertrain.gearbox if powertrain.kind == "combustion" else None
-    return len(box.ratios) if box else 1
 
 
 def _tipping_acceleration(vehicle: Vehicle) -> float:

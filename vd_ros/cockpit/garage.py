@@ -9,7 +9,7 @@ from vd_ros.errors import InputError
 from vd_ros.files.resources import shipped
 from vd_ros.files.schema import validate
 from vd_ros.models import BUILT_IN, default_model
-from vd_ros.runtime.replay import Changes
+from vd_ros.runtime.changes import Changes
 from vd_ros.runtime.setup import Setup
 from vd_ros.terrain import Terrain, load_terrain
 from vd_ros.vehicle import Vehicle, load_vehicle

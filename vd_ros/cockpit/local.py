@@ -4,7 +4,6 @@ import secrets
 import shlex
 from collections.abc import Callable
 from dataclasses import asdict
-from itertools import count
 from pathlib import Path
 
 from vd_ros.cockpit.cockpit import PATIENCE, Cockpit
@@ -13,6 +12,7 @@ from vd_ros.cockpit.garage import Choice, Garage
 from vd_ros.cockpit.requests import Choose, Press
 from vd_ros.cockpit.view import ATTITUDE, ODOMETRY, POWERTRAIN, WHEEL, Json, View, pick
 from vd_ros.errors import SimulationError, VdError
+from vd_ros.files.paths import unused
 from vd_ros.recording.writer import BagWriter
 from vd_ros.runtime.events import Drive, Reset
 from vd_ros.runtime.runtime import Runtime
@@ -63,9 +63,7 @@ class LocalCockpit(Cockpit):
             return
         if self._failed or (self.runtime.tick and self.runtime.simulation.save() is None):
             self._load(self._choice)
-        names = ("drive" if number == 1 else f"drive-{number}" for number in count(1))
-        paths = (self._folder / name for name in names)
-        self._bag = BagWriter(next(path for path in paths if not path.exists()))
+        self._bag = BagWriter(unused(self._folder, "drive"))
         self.runtime.sinks.append(self._bag)
         self.runtime.start()
 

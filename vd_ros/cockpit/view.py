@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from transforms3d.quaternions import quat2mat
 
-from vd_ros.cockpit.driver import gear_count
 from vd_ros.cockpit.ground import Ground
 from vd_ros.runtime.setup import Setup
 from vd_ros.signals import Output
@@ -103,7 +102,7 @@ def _outline(setup: Setup, layout: Layout, provides: Output) -> Json:
         "wheelbase": vehicle.wheelbase,
         "body": vehicle.body.model_dump(),
         "wheels": wheels,
-        "gears": gear_count(vehicle),
+        "gears": vehicle.powertrain.gear_count,
         "max_rpm": source.max_rpm if source else 0,
         "provides": [str(group.name).lower() for group in Output if group in provides],
     }

@@ -1,6 +1,6 @@
 """YAML documents as plain dictionaries."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from io import StringIO
 from pathlib import Path
@@ -130,6 +130,13 @@ def split_key(key: str) -> list[str]:
     if len(parts) > MAX_DEPTH:
         raise InputError(f"'{key[:40]}...' is nested deeper than {MAX_DEPTH} levels")
     return parts
+
+
+def nested(parts: Sequence[str], value: Any) -> Any:
+    """`value` under the parts of a dotted key: `{"axles": {"rear": value}}`."""
+    for part in reversed(parts):
+        value = {part: value}
+    return value
 
 
 def dotted(document: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

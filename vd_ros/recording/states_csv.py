@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, TextIO, get_args, get_type_hints
 import numpy as np
 from numpy.typing import NDArray
 
-from vd_ros.records import Floats, layout
-from vd_ros.signals import Output, State, StateRecord, WheelState
+from vd_ros.records import Floats
+from vd_ros.signals import Output, State, StateRecord, WheelState, state_dtype
 
 Columns = dict[str, Floats]
 
@@ -43,9 +43,7 @@ def state_columns(trace: NDArray[Any], wheel_names: Sequence[str], provides: Out
 
 def as_trace(states: Sequence[State]) -> NDArray[Any]:
     """States of one vehicle as one array."""
-    fields = dict(layout(StateRecord).fields or {})
-    formats = [(name, dtype) for name, (dtype, *_) in fields.items() if name != "wheels"]
-    dtype = np.dtype([*formats, ("wheels", layout(WheelState), (len(states[0].wheels),))])
+    dtype = state_dtype(len(states[0].wheels))
     return np.frombuffer(b"".join(bytes(state)[: dtype.itemsize] for state in states), dtype)
 
 

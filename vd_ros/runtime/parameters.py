@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import field_validator
 
 from vd_ros.errors import InputError
-from vd_ros.files.documents import merge
+from vd_ros.files.documents import merge, nested
 from vd_ros.files.schema import option, param, section, validate
 from vd_ros.models import default_model
 from vd_ros.runtime.autoware.parameters import AutowareParameters, imu_in_base
@@ -92,9 +92,7 @@ def read_parameters(given: Mapping[str, Any]) -> tuple[Parameters, dict[str, Any
         if name.startswith(OVERRIDE_PREFIX):
             overrides[name.removeprefix(OVERRIDE_PREFIX)] = value
         elif not name.startswith("qos_overrides."):
-            for part in reversed(name.split(".")):
-                value = {part: value}
-            document = merge(document, value)
+            document = merge(document, nested(name.split("."), value))
     if "set" in document:
         raise InputError(
             "parameters: set takes keys of the vehicle file, as in 'set: {mass: 1800}'"

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 from transforms3d.euler import quat2euler
 
 from vd_ros.errors import InputError
+from vd_ros.files.paths import user_path
 from vd_ros.files.schema import option, param
 from vd_ros.runtime.setup import Setup
 from vd_ros.signals import MAX_DISTANCE, Command
@@ -44,7 +44,7 @@ class PathDriver:
         self.follower: Follower | None = None
         self.halted = False
         self._car: tuple[Vehicle, bool, float, float] | None = None
-        self._route = Route.read(Path(parameters.path).expanduser()) if parameters.path else None
+        self._route = Route.read(user_path(parameters.path)) if parameters.path else None
         self._frame, self._due = "", -math.inf
         if parameters.vehicle:
             self._take(load_vehicle(parameters.vehicle, overrides), parameters.model, math.inf, 1.0)

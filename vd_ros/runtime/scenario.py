@@ -16,14 +16,15 @@ from vd_ros.files.resources import shipped
 from vd_ros.files.schema import Section, option, param, section, validate
 from vd_ros.files.tables import Table
 from vd_ros.models import BUILT_IN, default_model
+from vd_ros.runtime.changes import Changes
 from vd_ros.runtime.events import Drive
-from vd_ros.runtime.replay import Changes
 from vd_ros.runtime.runtime import Runtime
 from vd_ros.runtime.setup import Setup
 from vd_ros.runtime.trip import Trip
 from vd_ros.signals import MAX_DISTANCE, MAX_SPEED
 from vd_ros.simulation.command_table import MAX_DURATION, CommandTable, read_commands
 from vd_ros.simulation.following import Pace, Route
+from vd_ros.simulation.stepping import MAX_STEP, MIN_STEP
 from vd_ros.terrain import Terrain, load_terrain
 from vd_ros.vehicle import Vehicle, load_vehicle, presets
 from vd_ros.vehicle.loading import DEFAULT_VEHICLE
@@ -80,7 +81,7 @@ class ScenarioFile(Section):
     overrides: dict[str, Any] = option("Vehicle parameters, by dotted key.", {})
     model: str = option("A built-in model. Default: the one that suits the vehicle.", "")
     solver: Literal["continuous", "discrete"] = option("How it is integrated.", "continuous")
-    step: float = param("Period of inputs and discrete logic.", "s", 1e-6, 1, 0.001)
+    step: float = param("Period of inputs and discrete logic.", "s", MIN_STEP, MAX_STEP, 0.001)
     seed: int = param("Of all noise.", "", 0, 2**32 - 1, 0)
     terrain: Any = option("flat, grade:G, iso8608:C, a file, or the keys of one.", "flat")
     start: Start = section("Where the run begins, in equilibrium.", Start)

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import model_validator
 
+from vd_ros.files.paths import user_path
 from vd_ros.files.schema import Section, option, param
 from vd_ros.recording.writer import refuse_existing
 from vd_ros.simulation.stepping import MAX_STEP, MIN_STEP
@@ -55,7 +56,7 @@ class Timing(Section):
     @property
     def folder(self) -> Path | None:
         """Of the bag."""
-        return Path(self.record).expanduser() if self.record else None
+        return user_path(self.record) if self.record else None
 
     def check_record(self) -> None:
         """Refuse now, and not after loading, to overwrite a recording."""

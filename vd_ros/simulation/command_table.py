@@ -114,6 +114,11 @@ class CommandTable:
         return cls(np.array(times, float), commands)
 
 
+def columns_for(vehicle: Vehicle) -> dict[str, tuple[str, float]]:
+    """`COLUMNS`, with the factor that depends on the vehicle."""
+    return COLUMNS | {"brake_bar": ("brake", 1 / vehicle.brakes.max_pressure_bar)}
+
+
 def read_commands(path: Path) -> Table:
     """The columns of a command table, before they are fitted to a vehicle."""
     return read_table(path, _NUMBERS, ["gear"])
@@ -137,11 +142,8 @@ def parse_gear(text: str) -> str | int:
 
 
 def check_gear(vehicle: Vehicle, gear: str | int) -> None:
-    if isinstance(gear, str):
-        return
-    gearbox = vehicle.powertrain.gearbox if vehicle.powertrain.kind == "combustion" else None
-    gears = len(gearbox.ratios) if gearbox else 1
-    if gear > gears:
+    gears = vehicle.powertrain.gear_count
+    if not isinstance(gear, str) and gear > gears:
         raise InputError(f"gear is {gear}; allowed in '{vehicle.name}': -1 to {gears}")
 
 
@@ -269,11 +271,9 @@ def _refuse_change_of_kind(table: Table, ways: list[list[str]]) -> None:
 
 
 def _in_command_units(table: Table, column: str, vehicle: Vehicle | None) -> Floats:
-    field, factor = COLUMNS[column]
-    if column == "brake_bar":
-        if vehicle is None:
-            raise InputError(f"{table.source}: brake_bar needs a vehicle, for its brake pressure")
-        factor = 1 / vehicle.brakes.max_pressure_bar
+    if column == "brake_bar" and vehicle is None:
+        raise InputError(f"{table.source}: brake_bar needs a vehicle, for its brake pressure")
+    field, factor = (columns_for(vehicle) if vehicle else COLUMNS)[column]
     values = table.numbers[column] * factor
     if field == "steer" and (beyond := np.abs(values) > math.pi / 2 + 1e-3).any():
         row = int(beyond.argmax())

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any, cast
 
@@ -11,7 +10,7 @@ import numpy as np
 from vd_ros.errors import InputError, SimulationError
 from vd_ros.models import CompiledChassis, default_model, find_model
 from vd_ros.physics.algebra import Vector
-from vd_ros.records import allocate, layout
+from vd_ros.records import allocate
 from vd_ros.signals import (
     MAX_DISTANCE,
     Command,
@@ -19,9 +18,8 @@ from vd_ros.signals import (
     Output,
     Ramp,
     State,
-    StateRecord,
-    WheelState,
     check_range,
+    state_dtype,
 )
 from vd_ros.simulation.adjusting import (
     Settings,
@@ -48,14 +46,6 @@ from vd_ros.vehicle.loading import DEFAULT_VEHICLE
 Trace = np.recarray[Any, Any]
 _RESET = b"reset"  # the one state that every model can go back to
 _DAMAGED = "this saved state is damaged, or from another version or set-up"
-
-
-@cache
-def _state_dtype(wheels: int) -> np.dtype[Any]:
-    """`StateRecord`, cut off after the wheels that exist."""
-    fields: Any = layout(cast(type, StateRecord)).fields
-    body = [(name, field[0]) for name, field in fields.items() if name != "wheels"]
-    return np.dtype((np.record, [*body, ("wheels", layout(cast(type, WheelState)), (wheels,))]))
 
 
 def _not_finite(record: Any, prefix: str = "") -> Iterator[str]:
@@ -104,7 +94,7 @@ class Simulation:
         if start_pose is None:
             start_pose = default_start(self.terrain, self.vehicle)
         self._start = (start_pose[0], start_pose[1], start_pose[2], start_speed)
-        self._dtype = _state_dtype(len(self.wheel_names))
+        self._dtype = state_dtype(len(self.wheel_names))
         self._demand = np.zeros(1, DEMAND)
         self._demand_bytes = self._demand.view(np.uint8).data
         self._imu: tuple[Layout, Imu] | None = None

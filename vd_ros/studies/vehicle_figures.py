@@ -13,9 +13,7 @@ from vd_ros.signals import GRAVITY
 from vd_ros.simulation.stepping import discrete_limit
 from vd_ros.vehicle import Vehicle
 from vd_ros.vehicle.layout import Layout
-from vd_ros.vehicle.powertrain import Powertrain, interpolate
-
-RPM = math.pi / 30
+from vd_ros.vehicle.powertrain import RPM, Powertrain, interpolate
 
 
 def axle_loads(layout: Layout) -> Floats:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from vd_ros.errors import InputError, suggest
-from vd_ros.files.documents import merge, parse, read_versioned, section_of, split_key
+from vd_ros.files.documents import merge, nested, parse, read_versioned, section_of, split_key
 from vd_ros.files.paths import as_text, user_path
 from vd_ros.files.resources import shipped
 from vd_ros.files.schema import validate
@@ -40,10 +40,7 @@ def load_vehicle(
         path = _find(str(source), Path())
         document, label = _read(path, _MAX_BASES), str(source)
     layers = [tire_changes(tire)] if tire else []
-    for key, value in (overrides or {}).items():
-        for part in reversed(split_key(key)):
-            value = {part: value}
-        layers.append(value)
+    layers += [nested(split_key(key), value) for key, value in (overrides or {}).items()]
     # Files go on first, so that no override is lost with the old tire, whatever their order.
     for i, layer in enumerate(layers):
         document, layers[i] = mount_files(document, layer, folder)

@@ -1,5 +1,6 @@
 """Engine or motor, torque converter, gearbox and differentials. Speeds are in rpm, by custom."""
 
+import math
 from itertools import pairwise
 from typing import Annotated, Literal
 
@@ -9,6 +10,7 @@ from pydantic import AfterValidator, model_validator
 from vd_ros.files.schema import Section, option, param, section
 from vd_ros.signals import MAX_GEARS
 
+RPM = math.pi / 30  # rad/s
 MAX_CURVE_POINTS = 32
 MAX_PART_THROTTLE_LINES = 9
 
@@ -167,3 +169,8 @@ class Powertrain(Section):
             if getattr(self, name) is None:
                 raise ValueError(f"kind '{self.kind}' needs the section '{name}'")
         return self
+
+    @property
+    def gear_count(self) -> int:
+        """Forward gears."""
+        return len(self.gearbox.ratios) if self.gearbox and self.kind == "combustion" else 1

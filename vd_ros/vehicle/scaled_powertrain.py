@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from vd_ros.signals import GRAVITY
+from vd_ros.vehicle.powertrain import RPM
 
-RPM = math.pi / 30
 EFFICIENCY = 0.92
 LARGEST_GEAR_STEP = 1.42  # on average
 TOP_GEAR = 0.8

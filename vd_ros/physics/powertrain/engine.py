@@ -1,6 +1,5 @@
 """Torque over speed and throttle: a combustion engine's map, or an electric motor's envelope."""
 
-import math
 from typing import Annotated
 
 from vd_ros.physics.algebra import Curve, clamp, lerp, look_up, set_curve
@@ -8,7 +7,7 @@ from vd_ros.physics.jit import compiled
 from vd_ros.records import Floats, Record, fill
 from vd_ros.vehicle import powertrain as spec
 
-RPM = math.pi / 30
+RPM = spec.RPM
 CUT_RANGE = 0.02  # share of the highest speed over which torque is cut
 MAX_LINES = spec.MAX_PART_THROTTLE_LINES + 2
 

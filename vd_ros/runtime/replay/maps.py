@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from vd_ros.errors import InputError
 from vd_ros.files.paths import file_hash, user_path
-from vd_ros.runtime.replay.changes import Changes
+from vd_ros.runtime.changes import Changes
 from vd_ros.runtime.replay.recording import Recording
 from vd_ros.terrain import load_terrain
 from vd_ros.terrain.loading import is_map_file, load_map

@@ -7,7 +7,7 @@ from pathlib import Path
 from vd_ros.errors import InputError
 from vd_ros.recording.reader import Bag
 from vd_ros.recording.writer import BagWriter
-from vd_ros.runtime.replay.changes import Changes
+from vd_ros.runtime.changes import Changes
 from vd_ros.runtime.replay.commands import choose_inputs, run_commands, time_span
 from vd_ros.runtime.replay.exact import ExactReplay
 from vd_ros.runtime.replay.maps import supply_map
@@ -36,7 +36,8 @@ class Replay:
 
     `runtime` (with its `setup` and `simulation`) and `duration`, in seconds, tell what will run.
     `namespace` picks one of several vehicles. `topics` names the command topics to run, where a
-    bag has several; a vehicle's recorded events are then not used.
+    bag has several; a vehicle's recorded events are then not used. An open `Bag` in place of the
+    path can serve several replays.
     """
 
     runtime: Runtime
@@ -44,7 +45,7 @@ class Replay:
 
     def __init__(
         self,
-        path: Path,
+        path: Path | Bag,
         changes: Changes | None = None,
         *,
         namespace: str | None = None,
@@ -53,7 +54,7 @@ class Replay:
         self._changes = changes or Changes()
         self._verdict = Verdict()
         self._play: Callable[[], None]
-        bag = Bag(path)
+        bag = path if isinstance(path, Bag) else Bag(path)
         if bag.unfinished:
             self._verdict.notes.append("The bag was never closed; it was read as far as it goes.")
         recording = find_recording(bag, namespace)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import chain
 
 from vd_ros.errors import InputError
+from vd_ros.runtime.changes import Changes
 from vd_ros.runtime.events import (
     Adjust,
     ClockJump,
@@ -16,7 +17,6 @@ from vd_ros.runtime.events import (
     Reset,
 )
 from vd_ros.runtime.inputs import follow_twist
-from vd_ros.runtime.replay.changes import Changes
 from vd_ros.runtime.replay.recording import Recording
 from vd_ros.runtime.replay.verdict import Verdict
 from vd_ros.runtime.runtime import Runtime

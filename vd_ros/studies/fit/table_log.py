@@ -7,6 +7,7 @@ import numpy as np
 
 from vd_ros.errors import InputError, suggest
 from vd_ros.files.tables import Table, column_name, read_table
+from vd_ros.simulation.command_table import columns_for
 from vd_ros.studies.fit.log import Log, Mapping
 from vd_ros.vehicle import Vehicle
 
@@ -16,28 +17,23 @@ _OF_STATES = {"steps", "qw", "roll_to_road_rad"}  # columns that only a states.c
 
 def columns(vehicle: Vehicle) -> dict[str, dict[str, float]]:
     """For each signal, the columns that may hold it, best first, with their factors."""
-    wheel = 1 / vehicle.steering.ratio
+    commands = columns_for(vehicle)
+
+    def of(field: str, scale: float = 1.0) -> dict[str, float]:
+        return {name: scale * factor for name, (to, factor) in commands.items() if to == field}
+
     return {
         "time": {"time_s": 1.0},
-        "steer": {
-            "steer_rad": 1.0,
-            "steer_deg": DEGREE,
-            "steering_wheel_rad": wheel,
-            "steering_wheel_deg": wheel * DEGREE,
-        },
-        "speed": {"vx_mps": 1.0, "speed_mps": 1.0, "speed_kph": 1 / 3.6, "speed_kmph": 1 / 3.6},
+        "steer": of("steer") | of("steering_wheel", 1 / vehicle.steering.ratio),
+        "speed": of("speed"),
         "yaw_rate": {"yaw_rate_radps": 1.0, "yaw_rate_degps": DEGREE},
         "sideslip": {"sideslip_rad": 1.0, "sideslip_deg": DEGREE},
         "vy": {"vy_mps": 1.0},
         "ay": {"ay_mps2": 1.0, "ay_g": 9.80665},
-        "throttle": {"throttle": 1.0, "throttle_pct": 0.01},
-        "brake": {
-            "brake": 1.0,
-            "brake_pct": 0.01,
-            "brake_bar": 1 / vehicle.brakes.max_pressure_bar,
-        },
+        "throttle": of("throttle"),
+        "brake": of("brake"),
         "steer_command": {"steer_command_rad": 1.0},
-        "accel_command": {"accel_command_mps2": 1.0, "accel_mps2": 1.0},
+        "accel_command": {"accel_command_mps2": 1.0} | of("accel"),
         "speed_command": {"speed_command_mps": 1.0},
     }
 

@@ -18,10 +18,11 @@ from vd_ros.simulation.following.steering import CAR_WHEELBASE, lateral_limit
 from vd_ros.simulation.simulation import Trace
 from vd_ros.simulation.stepping import MAX_STEP, MIN_STEP
 from vd_ros.studies.units import Unit
-from vd_ros.studies.vehicle_figures import RPM, peak_power
+from vd_ros.studies.vehicle_figures import peak_power
 from vd_ros.terrain import load_terrain
 from vd_ros.vehicle import Vehicle
 from vd_ros.vehicle.layout import Layout
+from vd_ros.vehicle.powertrain import RPM
 
 KMH = 1 / 3.6
 STANDARD_WHEELBASES = (1.2, 4.0)  # m: within these, the standards' sizes apply as they are

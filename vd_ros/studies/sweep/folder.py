@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 
 from vd_ros.errors import InputError
 from vd_ros.studies.curves import text_cell
-from vd_ros.studies.results import ResultFolder
+from vd_ros.studies.result_folder import ResultFolder
 from vd_ros.studies.sweep.plan import Plan
 from vd_ros.studies.sweep.report import counts, shown, sweep_report, verdict
 from vd_ros.studies.sweep.running import Outcome

@@ -13,7 +13,7 @@ from vd_ros.files.documents import merge, split_key
 from vd_ros.files.paths import as_text, file_hash, user_path
 from vd_ros.files.schema import validate
 from vd_ros.models import BUILT_IN, default_model, model_digest
-from vd_ros.runtime.replay import Changes
+from vd_ros.runtime.changes import Changes
 from vd_ros.runtime.scenario import (
     Limit,
     Scenario,

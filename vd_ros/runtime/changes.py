@@ -1,4 +1,4 @@
-"""What the user wants to be otherwise than in the bag."""
+"""What the user wants to be otherwise than in a scenario, a bag or the defaults."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ from vd_ros.vehicle import load_vehicle
 
 @dataclass(frozen=True, kw_only=True)
 class Changes:
-    """None keeps what was recorded or, in a bag of commands alone, the default."""
+    """None keeps what the scenario or the recording has, or else the default."""
 
     vehicle: str | Path | None = None
     overrides: Mapping[str, Any] = field(default_factory=dict)  # of the vehicle, by dotted key

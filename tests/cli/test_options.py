@@ -1,0 +1,81 @@
+"""What the commands do with their options before they simulate."""
+
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+
+from vd_ros.cli import options
+from vd_ros.errors import InputError
+from vd_ros.files.paths import unused
+from vd_ros.runtime.changes import Changes
+from vd_ros.runtime.path_driver import DriverParameters, PathDriver
+from vd_ros.runtime.timing import Timing
+
+# By field of Changes: as it is typed, and its value.
+TYPED = {
+    "vehicle": ("--vehicle van", "van"),
+    "overrides": ("--set mass=900", {"mass": 900}),
+    "tire": ("--tire linear", "linear"),
+    "model": ("--model 2d", "2d"),
+    "solver": ("--solver discrete", "discrete"),
+    "step": ("--step 0.002", 0.002),
+    "terrain": ("--terrain grade:0.1", "grade:0.1"),
+    "friction": ("--friction 0.5", 0.5),
+    "start_pose": ("--start-pose 1 2 3", (1, 2, 3)),
+    "start_speed": ("--start-speed 4", 4),
+    "command_timeout": ("--command-timeout 5", 5),
+}
+
+
+@pytest.mark.parametrize(
+    ("command", "lacks"),
+    [
+        ("run demo", {"command_timeout"}),
+        ("replay bag", set()),
+        ("drive", {"start_speed", "command_timeout"}),
+    ],
+)
+def test_every_option_reaches_changes(vd, monkeypatch, command, lacks):
+    def stop(arguments, collect=options.changes):
+        made.append(collect(arguments))
+        raise InputError("far enough")
+
+    made, names = [], {field.name for field in fields(Changes)} - lacks
+    monkeypatch.setattr(options, "changes", stop)
+    monkeypatch.setattr("vd_ros.cli.drive.require_extra", lambda: None)
+    if command == "drive":
+        pytest.importorskip("aiohttp", reason="optional package aiohttp is missing")
+    vd(*command.split(), *(word for name in names for word in TYPED[name][0].split()))
+    assert made == [Changes(**{name: TYPED[name][1] for name in names})]
+
+
+def test_a_name_that_begins_with_a_tilde_is_a_name(vd):
+    outcome = vd("tire", "~draft.tir")
+    assert outcome.code == 2 and "~draft.tir: No such file" in outcome.err
+    assert Timing(record="~draft").folder == Path("~draft")
+    with pytest.raises(InputError, match=r"~draft\.csv: No such file"):
+        PathDriver(DriverParameters(path="~draft.csv"), {}, None)
+
+
+def test_drive_takes_a_folder_that_begins_with_a_tilde(vd, monkeypatch):
+    def stop(garage, folder, tell):
+        raise InputError(f"would record in {folder}")
+
+    for package in ("aiohttp", "nicegui"):
+        pytest.importorskip(package, reason=f"optional package {package} is missing")
+    monkeypatch.setattr("vd_ros.cockpit.local.LocalCockpit", stop)
+    assert "in ~draft" in vd("drive", "--port", 0, "--terrain", "flat", "--out", "~draft").err
+
+
+def test_a_step_out_of_range_names_its_scenario(vd):
+    Path("slow.yaml").write_text("step: 0.5\ncommands: [{time_s: 1, brake: 1}]")
+    assert "slow.yaml: step is 0.5; allowed: 1e-05 to 0.1 s" in vd("run", "slow.yaml").err
+
+
+def test_an_unused_name_keeps_its_dots_and_passes_over_a_broken_link(tmp_path):
+    (tmp_path / "v1.2").mkdir()
+    (tmp_path / "v1.2-2").symlink_to("gone")
+    (tmp_path / "v1.2.html").touch()
+    assert unused(tmp_path, "v1.2").name == "v1.2-3"
+    assert unused(tmp_path, "v1.2", ".html").name == "v1.2-2.html"

@@ -1,0 +1,45 @@
+"""The folder that runs of a maneuver leave: `curves.csv`, `summary.json` and `report.html`."""
+
+from typing import Any
+
+from vd_ros.studies.curves import write_curves
+from vd_ros.studies.maneuvers import MANEUVERS, TRACE, Options
+from vd_ros.studies.maneuvers.report import Runs, maneuver_report
+from vd_ros.studies.result_folder import ResultFolder
+
+
+def write_results(
+    folder: ResultFolder,
+    name: str,
+    checked: Options,
+    runs: Runs,
+    left_out: list[str],
+    changes: dict[str, Any],
+) -> None:
+    maneuver = MANEUVERS[name]
+    setup = (
+        f"{checked.solver} solver, {checked.step * 1e3:g} ms step, friction {checked.friction:g}"
+    )
+    setup = ", ".join(filter(None, [setup, changes["tire"], *changes["set"]]))
+    report = maneuver_report(maneuver, setup, runs, left_out)
+    traces = [
+        ({"run": label}, {k.removeprefix(TRACE): v for k, v in run.items() if k.startswith(TRACE)})
+        for label, run in runs.items()
+    ]
+    summaries = [
+        {key: run[key] for key in ("vehicle", "model", "outcome", "notes")}
+        | {"figures": {key: run[key] for key in maneuver.figures}}
+        for run in runs.values()
+    ]
+    folder.claim()
+    write_curves(folder.states, traces)
+    folder.report.write_text(report, "utf-8")
+    folder.write_summary(
+        {
+            "status": "complete",
+            "maneuver": name,
+            "options": checked.model_dump() | changes,
+            "runs": summaries,
+            "left_out": left_out,
+        }
+    )
