@@ -24,7 +24,7 @@ BENCHMARKS = {
     "sweep": processes.sweep,
     "day": endurance.day,
 }
-ON_REQUEST = ("day",)  # it takes a quarter of an hour, and 3 GB of temporary files
+ON_REQUEST = ("day",)  # it takes 20 minutes, and some GB of temporary files
 QUIET = 2.0  # the load above which wall time says more about the neighbors than about us
 
 

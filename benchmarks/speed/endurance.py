@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import resource
 import subprocess
 import sys
@@ -76,9 +77,9 @@ def _memory(samples):
 
 
 def _megabytes(process):
-    """Resident now."""
-    pages = Path(f"/proc/{process.pid}/statm").read_text().split()[1]
-    return int(pages) * resource.getpagesize() / 1e6
+    """Resident, without the pages of libraries: the system drops those, which would hide a leak."""
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return sum(map(int, re.findall(r"RssAnon:\s*(\d+)", status))) * 1024 / 1e6
 
 
 def _cpu_of_children():
