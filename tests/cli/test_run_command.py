@@ -221,3 +221,13 @@ def test_the_solver_is_named_in_any_case(vd):
     assert summary()["setup"]["solver"] == "discrete"
     assert vd("replay", "result/bag", "--solver", "DISCRETE", "--out", "again").code == 0
     assert summary("again")["replay"] == "identical"
+
+
+def test_a_run_fails_if_the_model_left_its_range_between_two_samples(vd):
+    Path("ground.yaml").write_text("features: [{kind: bump, x: 10, height: 0.3, length: 6}]")
+    Path("jump.yaml").write_text(
+        "commands: [{time_s: 0, speed_mps: 30}]\nduration: 3\nlimits: {final_x_m: {min: 0}}"
+    )
+    options = "--model", "2d", "--terrain", "ground.yaml", "--start-speed", 30, "--rate", 1
+    assert vd("run", "jump.yaml", *options, "--out", "result").code == 1
+    assert json.loads(Path("result/summary.json").read_text())["figures"]["beyond_model"] == 1

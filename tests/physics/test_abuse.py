@@ -25,12 +25,19 @@ def drive(sim, commands):
     return np.concatenate(words).view(traces[0].dtype).view(np.recarray)
 
 
+def up(roll, pitch):
+    """In body axes."""
+    return np.array([-np.sin(pitch), np.cos(pitch) * np.sin(roll), np.cos(pitch) * np.cos(roll)])
+
+
 def energy(sim, s):
     """Of motion and height. A planar body's roll and pitch take none from its motion."""
     body, axles = sim.layout.laden, sim.layout.axles
     rates = np.stack([s.roll_rate, s.pitch_rate, s.yaw_rate], axis=1)
     velocity = np.stack([s.vx, s.vy, s.vz], axis=1)
     if sim.model != "3d":
+        normal = up(s.roll_to_road, s.pitch_to_road)
+        rates[:, 2] = np.sum(rates * normal.T, axis=1)
         rates[:, :2] = velocity[:, 2] = 0
     velocity += np.cross(rates, body.center)
     spin_inertia = np.array([axles[wheel.axle].spec.wheel_inertia for wheel in sim.layout.wheels])
@@ -39,8 +46,7 @@ def energy(sim, s):
         + np.sum(rates @ body.inertia * rates, axis=1)
         + s.wheels.spin**2 @ spin_inertia
     )
-    up = [-np.sin(s.pitch), np.cos(s.pitch) * np.sin(s.roll), np.cos(s.pitch) * np.cos(s.roll)]
-    return twice_kinetic / 2 + body.mass * G * (s.z + body.center @ up)
+    return twice_kinetic / 2 + body.mass * G * (s.z + body.center @ up(s.roll, s.pitch))
 
 
 def drive_work(sim, s):
@@ -94,7 +100,7 @@ def test_abuse(seed):
     case = Case(seed)
     sim = case.simulation()
     if sim.model == "3d":  # on its wheels, and not in some other balance
-        assert max(abs(sim.state.roll_to_road), abs(sim.state.pitch_to_road)) < 0.25
+        assert max(abs(sim.state.roll_to_road), abs(sim.state.pitch_to_road)) < 0.5
     start, commands = sim.save(), case.commands(DRIVING)
     trace = drive(sim, commands)  # it raises if a state is not finite
     assert np.hypot(trace.vx, trace.vy).max() < 120

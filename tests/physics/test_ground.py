@@ -127,6 +127,13 @@ def test_a_drop_does_not_throw_the_car_at_a_long_step(ahead):
     assert np.hypot(trace.vx, trace.vz).max() < math.hypot(40, G * 0.3) + 0.05
 
 
+@pytest.mark.parametrize(("height", "thrown"), [(0.02, False), (0.25, True)])
+def test_a_planar_model_minds_an_edge_only_if_springs_could_not_take_it(height, thrown):
+    edge = terrain({"kind": "curb", "x": 10, "height": height})
+    sim = Simulation("reference_car", "2d", start_speed=30, terrain=edge)
+    assert sim.advance(1.5, Command(gear="N")).was_beyond_model == thrown
+
+
 def test_a_fast_start_at_the_foot_of_a_ramp_is_on_all_wheels():
     ramp = terrain({"kind": "ramp", "x": 3.4, "length": 5.6, "grade": 0.3})
     state = Simulation("sedan", step=0.02, start_speed=60, terrain=ramp).state

@@ -36,7 +36,6 @@ X, Y, YAW, VX, VY, YAW_RATE, HEAVE, ROLL, PITCH, HEAVE_RATE, ROLL_RATE, PITCH_RA
     range(13)
 )
 MAX_LEAN = math.radians(25)
-MAX_KICK = 5 * GRAVITY  # upward, from a road that bends up: far more than springs can take
 
 
 class Support(Record):
@@ -208,7 +207,9 @@ def sense(p: Params, inputs: ChassisInput, x: Floats, motion: Motion) -> None:
     rates = motion.roll_rate + x[ROLL_RATE], motion.pitch_rate + x[PITCH_RATE], x[YAW_RATE]
     motion.roll_rate, motion.pitch_rate, motion.yaw_rate = _to_body(x, rates)
     sense_spins(p.gear, x, motion)
-    motion.beyond_model = _would_tip(p, x) or _would_fly(p, inputs, x) or _across_ledge(p, inputs)
+    motion.beyond_model = (
+        _would_tip(p, x) or inputs.thrown or _over_hole(p, inputs) or _across_ledge(p, inputs)
+    )
 
 
 @compiled
@@ -224,16 +225,11 @@ def _would_tip(p: Params, x: Floats) -> bool:
 
 
 @compiled
-def _would_fly(p: Params, inputs: ChassisInput, x: Floats) -> bool:
-    """Over a hole, a crest that falls away faster than gravity can follow, or a kick."""
+def _over_hole(p: Params, inputs: ChassisInput) -> bool:
+    hole = False
     for i in range(p.gear.station_count):
-        if not inputs.wheels[i].plane.ground:
-            return True
-    if inputs.road_turn_x == 0.0 and inputs.road_turn_y == 0.0:
-        return False
-    forward = plane_axes(inputs.road, x[YAW])[0]
-    turn = forward[0] * inputs.road_turn_x + forward[1] * inputs.road_turn_y
-    return not -GRAVITY < x[VX] * turn < MAX_KICK
+        hole |= not inputs.wheels[i].plane.ground
+    return hole
 
 
 @compiled

@@ -63,6 +63,7 @@ class ChassisInput(Record):
     road: Plane  # the best fit to the ground under all wheels
     road_turn_x: float  # how fast its slopes change, 1/s
     road_turn_y: float
+    thrown: bool  # a sprung body could not follow the road: it would fly, or bottom out
     wheels: Annotated[list[WheelInput], MAX_WHEELS]
     command: Request  # for a whole vehicle only, which gets no steer and torques
 

@@ -29,7 +29,7 @@ class Health:
         self._lockstep = lockstep
         self._inputs, self._runtime, self._name = inputs, inputs.runtime, name
         self._late = Tally()
-        self._is_late = False
+        self._is_late = self._was_beyond_model = False
         self._lag = 0.0
         self._factor = 0.0
         self._reported = self._measured = time.monotonic()
@@ -117,8 +117,9 @@ class Health:
         problems = ["rolled over"] if state.rolled_over else []
         if state.off_map:
             problems.append("off the map: a wheel is beyond its edge, or over a hole")
-        if state.beyond_model:
+        if state.beyond_model or state.was_beyond_model > self._was_beyond_model:
             problems.append(f"the model {setup.model} cannot represent what is happening")
+        self._was_beyond_model = state.was_beyond_model  # so a moment between two reports counts
         return Status("vehicle", problems, {"model": setup.model, "time_s": f"{state.time:.3f}"})
 
     def _emit(self, statuses: list[Status]) -> None:

@@ -1,16 +1,19 @@
 """The ground under each wheel, from the terrain or from contacts, and the road that fits them."""
 
+import math
 from typing import Annotated
 
 from vd_ros.physics.algebra import Matrix, Vector, add, clamp, lerp, scale, times
 from vd_ros.physics.jit import compiled
 from vd_ros.physics.ports import ChassisInput, Motion, Plane, body_rotation, height, point_velocity
 from vd_ros.records import MAX_WHEELS, Record
+from vd_ros.signals import GRAVITY
 from vd_ros.terrain.sampler import Base, Land, Trail, sample, sample_stretch
 
 # A model that lies on the road takes its rates from the road's. Sampled ground has corners, where
 # those would jump, and the acceleration would grow without bound as the step shrinks.
 TURN_LAG = 0.1  # s
+SAG, RIDE_DAMPING = 1 / 3, 0.7  # of the wheel radius, and of critical: a typical vehicle's
 LONG_WAY = 0.5  # of its radius in one step: from here a wheel can pass a whole edge in one
 STEEPEST_ROAD = 10.0  # contacts can lie above one another, and a heading needs ground to lie on
 
@@ -44,6 +47,8 @@ class Blend(Record):
 class GroundState(Record):
     changes: bool  # false while every wheel is on one fixed plane
     seated: bool  # false right after a teleport, when there is no last road to compare with
+    lift: float  # of a sprung body that tries to follow the road, over its place at rest
+    lift_rate: float
     blends: Annotated[list[Blend], MAX_WHEELS]
     trails: Annotated[list[Trail], MAX_WHEELS]
 
@@ -112,7 +117,22 @@ def find_ground(
         turn_x = lerp(inputs.road_turn_x, turn_x, share)
         turn_y = lerp(inputs.road_turn_y, turn_y, share)
     inputs.road_turn_x, inputs.road_turn_y = turn_x, turn_y
+    rising = motion.vx * (to_world[0][0] * turn_x + to_world[1][0] * turn_y)
+    _follow_road(state, SAG * ground.mounts[0].z, rising, inputs)
     state.seated = True
+
+
+@compiled
+def _follow_road(state: GroundState, sag: float, rising: float, inputs: ChassisInput) -> None:
+    """A mass on a spring with this static `sag`, over a road that accelerates upward by `rising`.
+
+    It flies or bottoms out over a long crest or dip at 1 g, but takes a small edge at any speed.
+    """
+    h, stiffness = inputs.step, GRAVITY / sag
+    resisting = 1.0 + h * (2.0 * RIDE_DAMPING * math.sqrt(stiffness) + h * stiffness)
+    state.lift_rate = (state.lift_rate - h * (rising + stiffness * state.lift)) / resisting
+    state.lift += h * state.lift_rate
+    inputs.thrown = abs(state.lift) > sag
 
 
 @compiled

@@ -96,7 +96,7 @@ FIGURES = {
     "final_speed_mps": _last("Final speed", "vx_mps"),
     "final_yaw_rate_radps": _last("Final yaw rate", "yaw_rate_radps"),
     "rolled_over": _peak("Rolled over", "rolled_over"),
-    "beyond_model": _peak("Left the model's range", "beyond_model"),
+    "beyond_model": _peak("Left the model's range", "was_beyond_model"),
     "off_map": _peak("Left the map", "off_map"),
 }
 _ALARMS = {
@@ -203,8 +203,8 @@ class Summarizer:
             if len(values):
                 self._totals[name] = float(_COMBINE[figure.reduction](values))
         for flag in _ALARMS:
-            if columns[flag].any():
-                self._alarm_times.setdefault(flag, columns["time_s"][columns[flag].argmax()])
+            if (raised := FIGURES[flag].values(rows)).any():
+                self._alarm_times.setdefault(flag, columns["time_s"][raised.argmax()])
 
     def summary(self, limits: Mapping[str, Limit]) -> Summary:
         figures = {name: self._figure(name) for name in FIGURES}

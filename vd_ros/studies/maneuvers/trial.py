@@ -186,7 +186,11 @@ class Trial:
         sliding = abs(np.arctan2(trace.vy + self.layout.turn_center_x * trace.yaw_rate, trace.vx))
         events = [
             (trace.rolled_over, "tipped", "The vehicle ROLLED OVER"),
-            (trace.beyond_model, "tipped", "The vehicle would TIP, which this model cannot show,"),
+            (
+                trace.was_beyond_model,
+                "tipped",
+                "The vehicle would TIP, which this model cannot show,",
+            ),
             (moving & (sliding > SPIN), "spun", "The vehicle SPUN"),
         ]
         if trace.rolled_over.any():  # on its way over, it also slides in its own axes
