@@ -4,6 +4,9 @@ import pytest
 from vd_ros.errors import InputError
 from vd_ros.files import tables
 from vd_ros.files.tables import read_table, table_from_columns
+from vd_ros.studies.fit.log import parse_mapping
+from vd_ros.studies.fit.table_log import read_table_log
+from vd_ros.vehicle import load_vehicle
 
 CLEAN = "time_s,speed_mps,gear\n0,1.5,D\n0.5,-2.25,R\n"
 
@@ -39,6 +42,7 @@ def read(tmp_path):
         "sep=;\n" + CLEAN.replace(",", ";"),
         "Track day; run 3, speed_mps\n\n" + CLEAN,
         CLEAN.replace("gear\n", "gear\ns,m/s,-\n"),
+        CLEAN.replace("gear\n", "gear\nseconds,m/s,\n"),
         "Run 3\nTime;Speed;Gear\n[sec];[m/s];\n0;1,5;D\n0,5;-2,25;R\n",
         "# " + CLEAN + "# the end\n",
         'Time [s],"Speed (m/s)",Gear\n"0","1,5","D"\n"0,5","-2,25","R"\n',
@@ -109,3 +113,35 @@ def test_an_empty_cell_is_nan_and_can_be_refused_by_line(read):
 def test_checks_columns_in_memory(columns, message):
     with pytest.raises(InputError, match=message):
         table_from_columns(columns, ["a", "b"])
+
+
+@pytest.mark.parametrize("unit", ["MPa", "N", "%", "bar", "-", ""])
+@pytest.mark.parametrize("name", ["Brake", "Throttle", "kappa"])
+def test_a_row_of_units_gives_what_one_line_gives(tmp_path, name, unit):
+    def read(header):
+        (tmp_path / "a.csv").write_text(f"{header}\n0,0.8\n")
+        known = ["time_s", "brake", "brake_pct", "brake_bar", "throttle", "throttle_pct", "kappa"]
+        table = read_table(tmp_path / "a.csv", known)
+        return table.header, list(table.numbers)
+
+    assert read(f"Time,{name}\ns,{unit}") == read(f"Time (s),{name} ({unit})")
+
+
+def test_units_may_be_spelled_out(tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "t,a,b,c,x_m\nSeconds,degrees,radians,percent,meters\n1,2,3,4,5"
+    )
+    names = ["t_s", "a_deg", "b_rad", "c_pct", "x_m"]
+    table = read_table(tmp_path / "a.csv", names)
+    assert [table.full(name)[0] for name in names] == [1, 2, 3, 4, 5]
+
+
+def test_a_mapped_column_keeps_its_name_whatever_its_unit(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text("Time,Brake,steer_rad,Clock\ns,MPa,deg,ms\n0,0.8,90,0\n0,0.4,45,7\n")
+    maps = ["brake=Brake*0.1", "steer=steer_rad*deg", "time=Clock (ms)*0.001"]
+    signals = read_table_log(path, load_vehicle(), parse_mapping(maps)).signals
+    assert [*signals["brake"].time, *signals["brake"].values] == pytest.approx(
+        [0, 0.007, 0.08, 0.04]
+    )
+    assert signals["steer"].values == pytest.approx([np.pi / 2, np.pi / 4])

@@ -29,6 +29,8 @@ _UNIT_SPELLING = str.maketrans({"%": " pct", "/": "p", "^": "", "²": "2", "°":
 _UNITS = {"s", "m", "mps", "kph", "mps2", "g", "rad", "deg", "radps", "degps"}
 _UNITS |= {"pct", "bar", "pa", "n", "nm"}
 _SAME_UNITS = {"sec": "s", "kmph": "kph", "kmh": "kph", "n_m": "nm", "mpsps": "mps2"}
+_SAME_UNITS |= {"seconds": "s", "degrees": "deg", "radians": "rad", "percent": "pct"}
+_SAME_UNITS |= {"meters": "m", "metres": "m"}
 
 
 @dataclass(frozen=True)
@@ -64,17 +66,24 @@ def column_name(title: object) -> str:
 
 
 def read_table(
-    path: Path, numbers: Collection[str], texts: Collection[str] = (), nan_is_empty: bool = False
+    path: Path,
+    numbers: Collection[str],
+    texts: Collection[str] = (),
+    nan_is_empty: bool = False,
+    any_unit: Collection[str] = (),
 ) -> Table:
     """Read the named columns, as far as the file has them. Other columns cost no memory.
 
-    `nan_is_empty` is for measurements: loggers write NaN where a sample is missing.
+    `nan_is_empty` is for measurements: loggers write NaN where a sample is missing. `any_unit`
+    names columns whose unit the user has given, and which a row of units therefore does not change.
     """
     try:
         _check_size(path)
         with path.open(encoding="utf-8-sig") as file:
             lines = iter(lambda: file.readline(MAX_LINE + 1), "")
-            return _parse(_bounded(lines, str(path)), str(path), numbers, texts, nan_is_empty)
+            return _parse(
+                _bounded(lines, str(path)), str(path), numbers, texts, nan_is_empty, any_unit
+            )
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError:
@@ -139,9 +148,10 @@ def _parse(
     numbers: Collection[str],
     texts: Collection[str],
     nan_is_empty: bool,
+    any_unit: Collection[str],
 ) -> Table:
     top = list(islice(lines, MAX_TITLE_ROWS + 2))
-    index, separator, header = _find_header(top, [*numbers, *texts], source)
+    index, separator, header = _find_header(top, [*numbers, *texts], any_unit, source)
     _refuse_twins(header, {*numbers, *texts}, f"{source}, line {index + 1}")
     number_columns = [(i, name, array("d")) for i, name in enumerate(header) if name in numbers]
     text_columns = [(i, name, list[str]()) for i, name in enumerate(header) if name in texts]
@@ -174,7 +184,9 @@ def _parse(
     )
 
 
-def _find_header(top: list[str], known: list[str], source: str) -> tuple[int, str, list[str]]:
+def _find_header(
+    top: list[str], known: list[str], any_unit: Collection[str], source: str
+) -> tuple[int, str, list[str]]:
     """The first line that has the most known names: where the header ends, separator and names."""
     best, found = 0, None
     name_of = cache(column_name)
@@ -187,8 +199,8 @@ def _find_header(top: list[str], known: list[str], source: str) -> tuple[int, st
             names = list(map(name_of, titles))
             units = list(map(name_of, below)) if _are_units(below, len(names)) else []
             for i, (name, unit) in enumerate(zip(names, units, strict=False)):
-                if (whole := f"{name}_{_SAME_UNITS.get(unit, unit)}") in known:
-                    names[i] = whole
+                if name and unit and name not in any_unit:
+                    names[i] = _with_unit(name, unit, known)
             if (score := len(set(names).intersection(known))) > best:
                 best, found = score, (index + bool(units), separator, names, units)
     if found is None:
@@ -198,9 +210,8 @@ def _find_header(top: list[str], known: list[str], source: str) -> tuple[int, st
         )
     index, separator, names, units = found
     for name, unit in zip(names, units, strict=False):
-        own, unit = name.rpartition("_")[2], _SAME_UNITS.get(unit, unit)
-        own = _SAME_UNITS.get(own, own)
-        if name in known and own in _UNITS and unit not in ("", own):
+        own, unit = _own_unit(name), _SAME_UNITS.get(unit, unit)
+        if name in known and name not in any_unit and own in _UNITS and unit not in ("", own):
             raise InputError(
                 f"{source}, line {index + 1}: the unit of {name} reads as '{unit}'. Rename the"
                 " column, or convert it"
@@ -208,6 +219,21 @@ def _find_header(top: list[str], known: list[str], source: str) -> tuple[int, st
     while not names[-1]:
         names.pop()
     return index, separator, names
+
+
+def _with_unit(name: str, unit: str, known: list[str]) -> str:
+    """What `name (unit)` is on one line, so that `brake` over `MPa` is no `brake`."""
+    usual = _SAME_UNITS.get(unit, unit)
+    for whole in (f"{name}_{unit}", f"{name}_{usual}"):
+        if whole in known:
+            return whole
+    has_unit = _own_unit(name) == usual or (name in known and _own_unit(name) in _UNITS)
+    return name if has_unit else f"{name}_{unit}"
+
+
+def _own_unit(name: str) -> str:
+    last = name.rpartition("_")[2]
+    return _SAME_UNITS.get(last, last)
 
 
 def _are_units(cells: list[str], columns: int) -> bool:

@@ -18,8 +18,7 @@ _RANGES = {"fz_n": "fz", "kappa": "kpu", "alpha_rad": "alp", "gamma_rad": "cam",
 
 
 def read_points(path: Path) -> Table:
-    # Asking for kappa_pct keeps a % in a row of units from passing as plain kappa.
-    table = read_table(path, (*INPUTS, PRESSURE, "kappa_pct"))
+    table = read_table(path, (*INPUTS, PRESSURE))
     for name in ("alpha_rad", "gamma_rad"):
         if (beyond := np.abs(table.full(name)) > math.pi / 2 + 1e-3).any():
             raise InputError(

@@ -43,7 +43,8 @@ def read_table_log(path: Path, vehicle: Vehicle, mapping: Mapping) -> Log:
     for signal, source in mapping.items():
         choices[signal] = {column_name(source.name): source.factor} if source else {}
     wanted = dict.fromkeys(name for names in choices.values() for name in names)
-    table = read_table(path, list(wanted), nan_is_empty=True)
+    mapped = [name for signal in mapping for name in choices[signal]]
+    table = read_table(path, list(wanted), nan_is_empty=True, any_unit=mapped)
     for source in filter(None, mapping.values()):
         if column_name(source.name) not in table.numbers:
             hint = suggest(source.name, table.header)
