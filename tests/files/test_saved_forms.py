@@ -44,7 +44,13 @@ FORMS = {
     **dict.fromkeys(TABLES, OF_TABLES),
     "generic.tir": OF_TIR,
     "generic_89.json": BOM | {"upper case": str.upper},
-    "road.crg": {"title": lambda text: "\ufeff$CT\n\tlength = 4,5 m\n$\n" + text},
+    "road.crg": BOM
+    | {
+        "title": lambda text: "\ufeff$CT\n\tlength = 4,500 m, $$$$\n$\n" + text,
+        "tabs": lambda text: re.sub(r"(?m)^(\w+) = ", r"\t\1\t=\t", text),
+        "commas": lambda text: re.sub(r"(= -?\d)\.", r"\1,", text),
+        "fortran": lambda text: text.replace("= 1.5", "= 0.15D+01").replace("= -1.5", "= -15.d-1"),
+    },
 }
 
 
@@ -90,10 +96,8 @@ def test_quotes_dates_and_escapes_are_read_as_meant(read):
         ("terrain.yaml", replacing("kind: bump", "kind: hump"), "features.1.kind is 'hump'"),
         ("sweep.yaml", replacing("0.02, 0.04", "0,02, 0,04"), "write decimals with a point"),
         ("scenario.yaml", replacing("payload.mass", "axles: 1, axles.all.track"), "axles needs"),
-        ("road.crg", replacing("left = 1.5", "left = 0.15D+01"), "line 6: an exponent with D"),
-        ("road.crg", BOM["bom"], "line 1: a byte-order mark"),
-        ("road.crg", replacing("reference_line_inc", "\treference_line_inc"), "line 4: a tab"),
-        ("road.crg", replacing("left = 1.5", "left = 1,5"), "line 6: a comma in a number"),
+        ("road.crg", replacing("left = 1.5", "left = 1,500"), "line 6: a comma may mark"),
+        ("road.crg", replacing("left = 1.5", "left = 1,001.5"), "line 6: a comma may mark"),
     ],
 )
 def test_what_could_be_misread_is_refused_with_its_cause(read, name, change, cause):

@@ -208,7 +208,7 @@ def with_binary(change):
         (3, {"xml": {"</fmiModelDescription>": ""}}, "modelDescription.xml cannot be read"),
         (3, {"xml": {'"deg"': '"bar"'}}, r"Steering.*'bar' is not a unit of angle"),
         (3, {"xml": {"<CoSimulation": '<CoSimulation fixedInternalStepSize="0.005"'}}, "0.005 s"),
-        (3, {"xml": {"<ModelVariables>": "<ModelVariables>" + ARRAY * 11}}, "allowed: 1,000,000"),
+        (3, {"xml": {"<ModelVariables>": "<ModelVariables>" + ARRAY * 101}}, "allowed: 10,000,000"),
         (3, {"xml": {"<fmiModel": ENTITIES + "<fmiModel", '"time"': '"&a9;"'}}, "cannot be read"),
         (3, {"files": lambda files: {"readme.txt": b""}}, "no modelDescription.xml"),
         (
@@ -238,16 +238,24 @@ def test_a_bad_archive_is_refused_before_anything_is_written(tmp_path, extracted
         archive.getinfo("resources/endless").file_size = 10**15
     with pytest.raises(InputError, match="expands to 1000000000 MB"):
         simulation(model)
-    with zipfile.ZipFile(fmu(model), "a") as archive:
-        archive.writestr("resources/unbounded", b"", zipfile.ZIP_BZIP2)
-    with pytest.raises(InputError, match="not compressed with 'deflate'"):
-        simulation(model)
     os.truncate(model, 500)
     with pytest.raises(InputError, match="damaged, or not an FMU"):
         simulation(model)
     with pytest.raises(InputError, match="there is no file"):
         simulation("absent.fmu")
     assert not extracted()
+
+
+@pytest.mark.parametrize("method", ["STORED", "DEFLATED", "BZIP2", "LZMA"])
+def test_it_opens_however_it_was_zipped(tmp_path, method):
+    model, method = tmp_path / "b.fmu", getattr(zipfile, f"ZIP_{method}")
+    with (
+        zipfile.ZipFile(fmu(tmp_path / "a.fmu")) as old,
+        zipfile.ZipFile(model, "w", method) as new,
+    ):
+        for name in old.namelist():
+            new.writestr(name, old.read(name))
+    assert simulation(str(model)).advance(0.1).time == pytest.approx(0.1)
 
 
 def test_friction_that_cannot_reach_it_is_reported(tmp_path, caplog):

@@ -133,6 +133,20 @@ def test_transparent_pixels_are_holes(tmp_path):
         assert np.isnan(surface.height([-2, 2], [2, -2])).tolist() == [True, False]
 
 
+@pytest.mark.parametrize("ending", ["none", "cut", "bad text", "padding"])
+def test_an_image_opens_whatever_follows_its_pixels_unless_they_are_damaged(tmp_path, ending):
+    image_terrain(tmp_path, Image.new("L", (3, 3), 51), compress_level=0)
+    whole = (tmp_path / "hill.png").read_bytes()
+    body, end = whole[:-12], whole[-12:]
+    text = b"\0\0\0\3tEXta\0b" + bytes(4)
+    end = {"none": b"", "cut": end[:5], "bad text": text + end, "padding": bytes(12)}[ending]
+    (tmp_path / "hill.png").write_bytes(body + end)
+    assert Surface(tmp_path / "hill.yaml").height(0, 0) == approx(-1 + 51 * 51 / 255)
+    (tmp_path / "hill.png").write_bytes(body.replace(b"3", b"4", 1) + end)  # a pixel
+    with pytest.raises(InputError, match="checksum"):
+        Surface(tmp_path / "hill.yaml")
+
+
 def png_header(width, height, bits=8, color=0):
     def chunk(data):
         return struct.pack(">I", len(data) - 4) + data + struct.pack(">I", zlib.crc32(data))
@@ -177,6 +191,15 @@ def test_a_bad_map_is_explained(pycrg, tmp_path, name, content, words):
     scale = {"resolution": 1, "white": 1} if name.endswith("png") else {}
     with pytest.raises(InputError, match=words):
         load_terrain({"map": {"file": name, **scale}}, folder=tmp_path)
+
+
+@pytest.mark.parametrize("form", ["KRBI", "LRFI"])
+def test_a_road_with_a_byte_order_mark_and_tabs_keeps_its_heights(pycrg, tmp_path, form):
+    path = tmp_path / "road.crg"
+    pycrg.write(path, np.arange(10)[:, None] * [0.1, 0.1], 2.0, [-1, 1], fmt=form, mods={})
+    indented, count = re.subn(rb"(?im)^reference_line", rb"\t\g<0>", path.read_bytes())
+    path.write_bytes(b"\xef\xbb\xbf" + indented)
+    assert count and Surface(path).height([3, 16], [0, 0]) == approx([0.15, 0.8])
 
 
 def test_a_road_that_is_cut_short_is_refused(pycrg, tmp_path):

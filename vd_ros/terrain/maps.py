@@ -54,7 +54,7 @@ def read_image(path: Path, resolution: float, black: float, white: float) -> Hei
         with opened() as image:
             check_size(image.size, path)
             _refuse_lost_bits(image, path)
-            image.verify()  # loading skips the checksums of the pixels
+            _check_pixels(image)
         with opened() as image:
             if image.mode.startswith("I"):
                 pixels = np.asarray(image)
@@ -72,6 +72,17 @@ def read_image(path: Path, resolution: float, black: float, white: float) -> Hei
         raise InputError(f"{path}: not a readable PNG image ({error})") from None
     level[holes] = np.nan
     return raster((black + (white - black) * level)[::-1], resolution, str(path))
+
+
+def _check_pixels(image: Any) -> None:
+    """Loading skips their checksums. Other faults, such as in a closing text, do no harm."""
+    try:
+        image.verify()
+    except (OSError, SyntaxError) as error:
+        if "bad header checksum in b'IDAT'" in str(
+            error
+        ):  # Pillow tells which chunk in no other way
+            raise
 
 
 def _refuse_lost_bits(image: Any, path: Path) -> None:

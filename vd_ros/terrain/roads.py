@@ -1,6 +1,11 @@
 """OpenCRG roads, read by ASAM's library."""
 
 import re
+import shutil
+import tempfile
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +15,13 @@ from vd_ros.errors import InputError
 from vd_ros.terrain.maps import SPACINGS, Heights, check_file, check_size, checked
 
 MAX_HEADER_BYTES = 20_000_000
-# The library reads on after each of these, with other values than the file means.
-_MISREAD = {
-    rb"\A\xef\xbb\xbf *\$(?!CT)": "a byte-order mark; save the file without one",
-    rb"^ *\t[ \t]*\w+[ \t]*=": "a tab before a key; indent with spaces",
-    rb"^ *\w+[ \t]*=[ \t]*[-+]?\d*,\d": "a comma in a number; write decimals with a point",
-    rb"^ *\w+[ \t]*=[ \t]*[-+]?[\d.]+D[-+]?0*[1-9]": "an exponent with D; write it with E",
-}
+_DATA = re.compile(rb"^ *\$\$\$\$", re.MULTILINE)
+_ENTRY = re.compile(
+    rb"^([ \t]*\w+[ \t]*=[ \t]*)([-+]?[\d.,]*\d\.?(?:[dD][-+]?\d+)?)?", re.MULTILINE
+)
+_AS_IN_C = bytes.maketrans(b",dD", b".EE")
+# With two marks, or one that may separate thousands. 1,000 is 1, as the library has it.
+_DOUBTFUL = re.compile(rb"[-+]?(?:[1-9]\d{0,2},(?!000)\d{3}|\d*,\d+[.,]\d.*)")
 
 
 def read_road(path: Path) -> Heights:
@@ -28,13 +33,18 @@ def read_road(path: Path) -> Heights:
 
     check_file(path)
     head = _head(path)
-    header = pycrg.read_header(path)
-    _refuse_misread(head, header, path)
+    with _in_plain_form(path, head) as plain:
+        _refuse_doubtful(head, pycrg.read_header(plain), path)
+        return _read(pycrg, plain, path)
+
+
+def _read(pycrg: Any, plain: Path, path: Path) -> Heights:
+    header = pycrg.read_header(plain)
     if header.file_reference:  # neither the hash nor the limits would cover that one
         raise InputError(f"{path}: it only refers to another file; name that file itself")
     promised = _rows_in_header(header, path)
     try:
-        with pycrg.DataSet.open(path) as road:
+        with pycrg.DataSet.open(plain) as road:
             (start, end), spacing = road.u_range(), road.increments()[0]
             rows = round((end - start) / spacing) + 1
             check_size((rows, header.long_section_count), path)
@@ -48,15 +58,16 @@ def read_road(path: Path) -> Heights:
             if header.options:  # such as smoothing the ends, which is done on evaluation
                 z = road.create_contact_point().uv_to_z_many(grid.u[:, None], grid.v)
     except pycrg.OpenCRGError as error:
-        raise InputError(f"{path}: not a valid OpenCRG file. {error}") from None
+        reason = str(error).replace(str(plain), str(path))
+        raise InputError(f"{path}: not a valid OpenCRG file. {reason}") from None
     return checked(Heights(z, spacing, grid.v, np.column_stack([grid.x, grid.y])), str(path))
 
 
 def _head(path: Path) -> bytes:
     """All before the line that opens the data."""
     with path.open("rb") as file:
-        head, end, _ = file.read(MAX_HEADER_BYTES).partition(b"$$$$")
-        if not end and file.read(1):
+        head, *data = _DATA.split(file.read(MAX_HEADER_BYTES), maxsplit=1)
+        if not data and file.read(1):
             raise InputError(
                 f"{path}: not a valid OpenCRG file: no line of $$$$ ends its header within"
                 f" {MAX_HEADER_BYTES / 1e6:g} MB"
@@ -64,15 +75,43 @@ def _head(path: Path) -> bytes:
     return head
 
 
-def _refuse_misread(head: bytes, header: Any, path: Path) -> None:
+def _refuse_doubtful(head: bytes, header: Any, path: Path) -> None:
     keys = {*header.road, *(header.options or ()), *(header.modifiers or ())}
-    comments = {line.encode() for line in header.comment.splitlines()}
     for number, line in enumerate(head.splitlines(), 1):
-        for pattern, cause in _MISREAD.items():
-            if not re.match(pattern, line, re.IGNORECASE) or line in comments:
-                continue
-            if number == 1 or line.partition(b"=")[0].strip().lower().decode() in keys:
-                raise InputError(f"{path}, line {number}: {cause}")
+        entry = _ENTRY.match(line)
+        if (
+            entry
+            and _DOUBTFUL.fullmatch(entry[2] or b"")
+            and entry[1].strip(b" \t=").lower().decode() in keys
+        ):
+            raise InputError(
+                f"{path}, line {number}: a comma may mark decimals or thousands; write decimals"
+                " with a point, and no thousands separator"
+            )
+
+
+@contextmanager
+def _in_plain_form(path: Path, head: bytes) -> Iterator[Path]:
+    """The file, or a copy with a header that the library reads as it is meant.
+
+    Without a word, it skips a section after a byte-order mark and a key after a tab, and ends a
+    number at a decimal comma or at an exponent with D.
+    """
+
+    def plain(entry: re.Match[bytes]) -> bytes:
+        return entry[1].replace(b"\t", b" ") + (entry[2] or b"").translate(_AS_IN_C)
+
+    mended = _ENTRY.sub(plain, head.removeprefix(BOM_UTF8))
+    if mended == head:
+        yield path
+        return
+    with tempfile.TemporaryDirectory(prefix="vd_road") as folder:
+        copy = Path(folder, "road.crg")
+        with path.open("rb") as source, copy.open("wb") as target:
+            target.write(mended)
+            source.seek(len(head))
+            shutil.copyfileobj(source, target)
+        yield copy
 
 
 def _rows_in_header(header: Any, path: Path) -> int:

@@ -112,11 +112,6 @@ def _check_size(archive: zipfile.ZipFile) -> None:
             f"it expands to {size / 1e6:.0f} MB in {len(entries)} files; allowed:"
             f" {MAX_BYTES / 1e6:.0f} MB in {MAX_FILES}"
         )
-    # Python bounds only what deflate expands to, and the standard allows no other method.
-    if any(
-        entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in entries
-    ):
-        raise InputError("it is not compressed with 'deflate', as an FMU must be; zip it again")
     if _DESCRIPTION not in archive.namelist():
         raise InputError(f"it is not an FMU: there is no {_DESCRIPTION} at the top of the archive")
     if archive.getinfo(_DESCRIPTION).file_size > MAX_DESCRIPTION_BYTES:

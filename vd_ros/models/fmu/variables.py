@@ -10,14 +10,14 @@ from vd_ros.errors import InputError
 from vd_ros.files.documents import dotted
 
 FLOATS = ("Real", "Float64", "Float32")
-MAX_ELEMENTS = 1_000_000  # of all variables that can be connected or set
+MAX_ELEMENTS = 10_000_000  # of all variables that can be connected or set
 _LONGEST_ARRAY = 100_000
 # ctypes wraps what is beyond these without a word.
 _RANGES = {
     **{f"Int{bits}": (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1) for bits in (8, 16, 32, 64)},
     **{f"UInt{bits}": (0, 2**bits - 1) for bits in (8, 16, 32, 64)},
     **dict.fromkeys(("Integer", "Enumeration"), (-(2**31), 2**31 - 1)),
-    "Float32": (-3.4e38, 3.4e38),
+    "Float32": (-3.4028235e38, 3.4028235e38),
 }
 
 
