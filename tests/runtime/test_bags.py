@@ -5,12 +5,15 @@ import shutil
 import tracemalloc
 from contextlib import contextmanager
 from functools import partial
+from unittest.mock import create_autospec
 
 import pytest
+import zstandard
 from bench import Bench, ackermann
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, Reader, StoragePlugin, Writer
 
-from vd_ros.errors import VdError
+from vd_ros.errors import InputError, VdError
+from vd_ros.files import documents
 from vd_ros.recording import writer
 from vd_ros.recording.reader import Bag
 from vd_ros.recording.writer import BagWriter
@@ -65,6 +68,53 @@ def test_compressed_bag_by_its_folder_or_its_file(minute, tmp_path, storage, mod
     if mode == CompressionMode.FILE:  # as a killed recorder leaves it
         (bag / "metadata.yaml").unlink()
         assert is_whole(bag)
+
+
+def test_metadata_whose_merges_double_without_end_is_passed_over(minute, tmp_path):
+    metadata = shutil.copytree(minute, tmp_path / "b") / "metadata.yaml"
+    lines = [f"a{i + 1}: &a{i + 1} {{<<: [*a{i}, *a{i}]}}" for i in range(60)]
+    metadata.write_text("\n".join([metadata.read_text(), "a0: &a0 {x: 1}", *lines]))
+    assert is_whole(tmp_path / "b")
+
+
+def test_metadata_of_a_big_bag_is_read(minute, tmp_path, monkeypatch):
+    """Only the metadata tells that each message is compressed."""
+    monkeypatch.setattr(documents, "MAX_VALUES", 2000)  # both limits, at a hundredth
+    monkeypatch.setattr(documents, "MAX_CHARACTERS", 10_000)
+    bag = copy(minute, tmp_path / "b", compression=CompressionMode.MESSAGE)
+    files = "".join(f"- {{path: b_{i}.mcap, message_count: 9}}\n" for i in range(1000))
+    with (bag / "metadata.yaml").open("a") as file:
+        file.write(f"# {'x' * 1_000_000}\nmore_files:\n{files}")
+    assert is_whole(bag)
+
+
+def test_a_packed_file_costs_no_memory_for_what_it_expands_to(tmp_path):
+    (tmp_path / "a.mcap.zstd").write_bytes(zstandard.compress(bytes(1_000_000)) * 50)
+    tracemalloc.start()
+    with pytest.raises(InputError, match="not a ROS 2 bag"):
+        Bag(tmp_path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 5_000_000
+
+
+def test_a_packed_message_that_claims_a_vast_size_is_refused(minute, tmp_path):
+    frame = b"\x28\xb5\x2f\xfd\xe0" + (10**10).to_bytes(8, "little") + b"\1\0\0"  # RFC 8878
+    metadata = (
+        copy(minute, tmp_path / "b", alter=lambda _, time, __: (time, frame)) / "metadata.yaml"
+    )
+    metadata.write_text(metadata.read_text().replace("mode: ''", "mode: message"))
+    with pytest.raises(InputError, match="expands to over 2 GiB"):
+        Replay(tmp_path / "b")
+
+
+def test_vd_replay_unpacks_a_bag_once(vd, minute, tmp_path, monkeypatch):
+    bag = copy(minute, tmp_path / "b", compression=CompressionMode.FILE)
+    monkeypatch.setattr(
+        Bag, "_readable", readable := create_autospec(Bag._readable, side_effect=Bag._readable)
+    )
+    assert vd("replay", bag, "--check").code == 0
+    assert readable.call_count == 1
 
 
 def test_sqlite_bag_in_a_folder_with_any_name(minute, tmp_path):

@@ -15,20 +15,20 @@ from vd_ros.errors import InputError
 
 MAX_CHARACTERS = 1_000_000
 MAX_EXPANDED = 20_000_000  # characters, with every alias written out
-MAX_VALUES = 200_000
+MAX_VALUES = 200_000  # or as many for each MAX_CHARACTERS of a longer text
 MAX_DEPTH = 16
 
 
-def read_text(path: Path, errors: str = "strict") -> str:
+def read_text(path: Path, errors: str = "strict", limit: int = MAX_CHARACTERS) -> str:
     try:
         with path.open(encoding="utf-8-sig", errors=errors) as file:
-            text = file.read(MAX_CHARACTERS + 1)  # a pipe or a device does not tell its size
+            text = file.read(limit + 1)  # a pipe or a device does not tell its size
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
-    if len(text) > MAX_CHARACTERS:
-        raise InputError(f"{path}: larger than the limit of {MAX_CHARACTERS / 1e6:g} MB")
+    if len(text) > limit:
+        raise InputError(f"{path}: larger than the limit of {limit / 1e6:g} MB")
     return text
 
 
@@ -77,6 +77,7 @@ class _BoundedConstructor(SafeConstructor):
     """Measures what aliases and merge keys would expand to, before anything is built."""
 
     def construct_document(self, node: Node) -> Any:
+        most = max(MAX_VALUES, MAX_VALUES * node.end_mark.index // MAX_CHARACTERS)
         values, characters, waiting = 1, 0, [(node, 0)]
         while waiting:
             part, depth = waiting.pop()
@@ -96,8 +97,8 @@ class _BoundedConstructor(SafeConstructor):
                 waiting += [(item, depth + 1) for item in part.value]
             if depth > MAX_DEPTH:
                 raise InputError(f"nested deeper than {MAX_DEPTH} levels")
-            if values > MAX_VALUES:
-                raise InputError(f"more than {MAX_VALUES} values")
+            if values > most:
+                raise InputError(f"more than {most} values")
             if characters > MAX_EXPANDED:
                 raise InputError(f"its aliases expand to over {MAX_EXPANDED / 1e6:g} MB")
         return super().construct_document(node)

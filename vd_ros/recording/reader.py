@@ -13,11 +13,13 @@ import zstandard
 from mcap import records
 from mcap.stream_reader import StreamReader
 from rosbags.rosbag2 import Reader
-from ruamel.yaml import YAML
 
 from vd_ros.errors import InputError
+from vd_ros.files.documents import parse, read_text
 
 _MAX_RECORD_BYTES = 1 << 30
+_MAX_MESSAGE_BYTES = 1 << 31
+_MAX_METADATA_CHARACTERS = 20_000_000  # a file takes about 250, and a publisher's QoS about 600
 
 
 class Channel(NamedTuple):
@@ -104,8 +106,8 @@ def _locate(path: Path) -> Path:
 def _describe(folder: Path) -> tuple[list[Path], bool]:
     """A bag's files in order, and whether each message is compressed."""
     try:
-        text = (folder / "metadata.yaml").read_bytes()
-        metadata = YAML(typ="safe").load(text)["rosbag2_bagfile_information"]
+        text = read_text(folder / "metadata.yaml", "replace", _MAX_METADATA_CHARACTERS)
+        metadata = parse(text, "metadata.yaml")["rosbag2_bagfile_information"]
         files = [folder / Path(name).name for name in metadata["relative_file_paths"]]
         packed = (metadata.get("compression_mode") or "").lower() == "message"
     except Exception:  # damaged, or missing: `ros2 bag record` writes it only at its end
@@ -134,6 +136,8 @@ def _read(file: Path, channels: Collection[Channel]) -> Iterator[Message]:
 
 
 def _unpacked(message: Message) -> Message:
+    if zstandard.frame_content_size(message.data) > _MAX_MESSAGE_BYTES:  # it unpacks no more
+        raise ValueError(f"a message on {message.channel.topic} expands to over 2 GiB")
     return message._replace(data=zstandard.decompress(message.data))
 
 
