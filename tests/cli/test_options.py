@@ -62,8 +62,8 @@ def test_drive_takes_a_folder_that_begins_with_a_tilde(vd, monkeypatch):
     def stop(garage, folder, tell):
         raise InputError(f"would record in {folder}")
 
-    for package in ("aiohttp", "nicegui"):
-        pytest.importorskip(package, reason=f"optional package {package} is missing")
+    pytest.importorskip("aiohttp", reason="optional package aiohttp is missing")
+    monkeypatch.setattr("vd_ros.cli.drive.require_extra", lambda: None)
     monkeypatch.setattr("vd_ros.cockpit.local.LocalCockpit", stop)
     assert "in ~draft" in vd("drive", "--port", 0, "--terrain", "flat", "--out", "~draft").err
 

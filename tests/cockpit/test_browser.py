@@ -22,6 +22,8 @@ pytestmark = [
     pytest.mark.skipif(not find_spec("nicegui"), reason="optional package nicegui is missing"),
 ]
 
+MARKUP = "<marquee>&amp;<img src=x>"
+
 # A browser cannot be given a device, so the page finds `window.pad` where it looks for one.
 PADS = """
 navigator.getGamepads = () => { window.polls = (window.polls ?? 0) + 1; return [window.pad]; };
@@ -36,8 +38,11 @@ window.text = (id) => document.getElementById(id).textContent;
 
 @pytest.fixture(scope="module")
 def drive(tmp_path_factory):
-    out = tmp_path_factory.mktemp("drives")
+    out = tmp_path_factory.mktemp("drives") / MARKUP
+    vehicle = out.with_name(f"{MARKUP}.yaml")
+    vehicle.write_text(f"base: sedan\nname: '{MARKUP}'")
     arguments = ["drive", "--no-browser", "--port", "0", "--terrain", "flat", "--out", out]
+    arguments += ["--vehicle", vehicle]
     process = subprocess.Popen(
         [sys.executable, "-m", "vd_ros", *arguments],
         cwd=Path(__file__).parents[2],
@@ -104,6 +109,16 @@ def test_keys_accelerate_turn_shift_and_stop_and_the_recording_replays(page, dri
     page.click("#record")
     until(page, "text('notice').includes('vd replay')")
     assert vd("replay", drive[1] / "drive", "--check").code == 0
+
+
+def test_a_name_with_html_in_it_stays_text(page):
+    assert f"{MARKUP}.yaml" in page.locator("#vehicle option").all_text_contents()
+    page.click("#record")
+    until(page, "text('record') === 'Stop recording'")
+    page.click("#record")
+    until(page, "text('record') === 'Record' && text('notice').includes('vd replay')")
+    assert MARKUP in page.text_content("#notice")  # in the bag's path
+    assert page.locator("marquee, img[src=x]").count() == 0
 
 
 def test_losing_focus_brakes_though_the_key_is_never_released(page):
