@@ -157,7 +157,7 @@ def test_damaged_images(tmp_path, dtype, data):
     Image.fromarray(np.arange(48, dtype=dtype).reshape(6, 8)).save(image := io.BytesIO(), "PNG")
     whole = heights(image.getvalue())
     # The pixels' checksum is found only if their length is whole and the file reaches that far.
-    content = damaged(data, image.getvalue(), st.binary(max_size=4)) + bytes(32)
+    content = damaged(data, image.getvalue(), st.binary(max_size=4)) + bytes(image.tell())
     length = image.getvalue().partition(b"IDAT")[0][-4:]
     with suppress(InputError):
         assert heights(content) == whole or length + b"IDAT" not in content
