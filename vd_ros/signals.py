@@ -167,6 +167,10 @@ class Output(IntFlag):
     STEERING_TORQUE = 128
     POWERTRAIN = 256
 
+    def __invert__(self) -> "Output":
+        """The other groups. Python 3.10's own is negative, which no message's mask can hold."""
+        return Output(sum(group for group in Output if group not in self))
+
 
 class WheelState(Record):
     """One wheel. Each annotation gives the unit, as in column names, and the output group."""
