@@ -2,6 +2,7 @@
 
 import logging
 import pickle
+import sys
 import weakref
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import CancelledError
@@ -23,7 +24,9 @@ def connect(address: str) -> Any:
         from distributed import Client
         from distributed.comm import get_address_host_port
     except ImportError:
-        raise InputError("--scheduler needs Dask: pip install 'vd_ros[cluster]'") from None
+        raise InputError(
+            f"--scheduler needs Dask. Install it with: {sys.executable} -m pip install distributed"
+        ) from None
     if not address.strip():  # Dask would start a cluster of its own
         raise InputError("--scheduler is empty; give an address such as tcp://HOST:8786")
     # It would log a lost connection with tracebacks, beside the error that is raised here.
