@@ -37,8 +37,18 @@ def test_a_separate_log_validates(vd, log):
     save(Path("other.csv"), {name: values[:1000] for name, values in log.items()})
     result = json.loads(vd(*FIT, "--out", "car.yaml", "--validate", "other.csv", "--json").out)
     assert result["held_out"]["after"]["samples"] == 1000
+    assert "has no bend" not in " ".join(result["warnings"])
     assert result["parameters"]["steering.gain"]["start"] == 0.8
     assert "axles.rear.tire.friction" in result["not_identified"]
+
+
+def test_straight_driving_is_no_verdict_on_a_fit(vd, log):
+    rows = len(log["time_s"])
+    straight = {"speed_mps": [20.0] * rows, "steer_rad": [0.0] * rows}
+    save(Path("other.csv"), straight | {"time_s": log["time_s"], "yaw_rate_radps": [0.0] * rows})
+    result = json.loads(vd(*FIT, "--out", "car.yaml", "--validate", "other.csv", "--json").out)
+    said = " ".join(result["warnings"])
+    assert "has no bend" in said and "worse" not in said
 
 
 def test_nothing_is_replaced_unasked(vd):

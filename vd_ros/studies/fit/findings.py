@@ -20,6 +20,7 @@ SHOWN = {
     "speed": ("Speed", "speed_rmse_mps", "m/s", 1.0),
 }
 WORSE = 1.1  # times the error before the fit
+STRAIGHT = 0.01  # rad/s: a radius of 2 km at 20 m/s
 
 
 def error_rows(*columns: Sequence[Comparison]) -> list[Row]:
@@ -74,7 +75,13 @@ def warnings(fit: Fit) -> list[str]:
             " wheelbase, the center of gravity and the steering ratio."
         )
     before, after = (scores(each)["yaw_rate_rmse_radps"] or 0.0 for each in (fit.before, fit.after))
-    if after > WORSE * before:
+    yaw_rates = (each.pairs["yaw_rate"] for each in fit.after)
+    if all((abs(pair.measured[pair.scored]) < STRAIGHT).all() for pair in yaw_rates):
+        found.append(
+            "The driving that was held out has no bend, so its errors say little about the fit."
+            " Name a log with bends with --validate."
+        )
+    elif after > WORSE * before:
         found.append(
             "On the driving that was held out, the fitted vehicle is worse than the start."
         )
