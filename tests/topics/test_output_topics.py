@@ -114,7 +114,7 @@ def test_templates_give_the_bytes_of_a_general_serializer(prefix):
 
 def test_messages_say_what_the_model_provides():
     assert Bench(model="3d").last(catalog.WHEELS).provides.mask == sum(Output)
-    assert ~Output.POWERTRAIN == sum(Output) - Output.POWERTRAIN  # also on Python 3.10
+    assert sum(Output) - Output.POWERTRAIN == ~Output.POWERTRAIN  # also on Python 3.10
     assert not Bench(model="none").last(catalog.WHEELS).provides.mask & Output.TRAVEL
 
 
