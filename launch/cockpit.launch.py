@@ -6,6 +6,7 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchDescription
+from vd_ros.nodes.launching import after
 
 # The node's parameter, and its meaning. An empty argument leaves that parameter alone.
 ARGUMENTS = {
@@ -40,11 +41,6 @@ def nodes(context):
         namespace=LaunchConfiguration("namespace").perform(context) or None,
         parameters=[given] if given else [],
         output="screen",
-        on_exit=fail_launch,
+        on_exit=after("the cockpit"),
     )
     return [cockpit]
-
-
-def fail_launch(event, context):
-    if event.returncode and not context.is_shutdown:
-        raise RuntimeError("the cockpit failed; its message is above")

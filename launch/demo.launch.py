@@ -6,11 +6,12 @@ It takes the arguments of vehicle.launch.py too, such as record:=DIR and rviz:=t
 from pathlib import Path
 
 from ament_index_python.packages import get_package_share_directory
-from launch.actions import IncludeLaunchDescription, Shutdown
+from launch.actions import IncludeLaunchDescription
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 
 from launch import LaunchDescription
+from vd_ros.nodes.launching import after
 
 
 def generate_launch_description():
@@ -25,14 +26,6 @@ def generate_launch_description():
         namespace=LaunchConfiguration("namespace"),
         parameters=[{"scenario": "demo"}],
         output="screen",
-        on_exit=end_launch,
+        on_exit=after("the scenario player", end_launch=True),
     )
     return LaunchDescription([vehicle, player])
-
-
-def end_launch(event, context):
-    if context.is_shutdown:
-        return None
-    if event.returncode:  # only an exception gives `ros2 launch` a failing exit code
-        raise RuntimeError("the scenario player failed; its message is above")
-    return Shutdown(reason="the demo has finished")

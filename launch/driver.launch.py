@@ -12,6 +12,7 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchDescription
+from vd_ros.nodes.launching import after
 
 # Each is a parameter of the driver. All default to empty, which leaves that parameter alone.
 PARAMETERS = {
@@ -54,12 +55,6 @@ def driver(context):
         namespace=argument("namespace") or None,
         parameters=[given] if given else [],
         output="screen",
-        on_exit=end_launch,
+        on_exit=after("the driver"),
     )
     return [node]
-
-
-def end_launch(event, context):
-    if event.returncode and not context.is_shutdown:
-        # Only an exception gives `ros2 launch` a failing exit code.
-        raise RuntimeError("the driver failed; its message is above")

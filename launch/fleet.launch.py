@@ -1,11 +1,12 @@
 """Starts the vehicles of a fleet file on one clock. A given argument wins over the file."""
 
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch.substitutions import LaunchConfiguration, TextSubstitution
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchDescription
+from vd_ros.nodes.launching import after
 
 # Each is a parameter of the node. All default to empty, which leaves the file's value alone.
 PARAMETERS = {
@@ -45,12 +46,6 @@ def fleet_node(context):
         namespace=LaunchConfiguration("namespace").perform(context) or None,
         parameters=[given] if given else [],
         output="screen",
-        on_exit=end_launch,
+        on_exit=after("the fleet", end_launch=True),
     )
     return [node]
-
-
-def end_launch(event, context):
-    if event.returncode and not context.is_shutdown:  # gives `ros2 launch` a failing exit code
-        raise RuntimeError("the fleet failed; its message is above")
-    return None if context.is_shutdown else Shutdown(reason="the fleet has finished")

@@ -11,6 +11,7 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchDescription
+from vd_ros.nodes.launching import after
 
 ARGUMENTS = {
     "device": ("", "gamepad or wheel (as params_file says, or gamepad)"),
@@ -43,7 +44,7 @@ def nodes(context):
         namespace=namespace or None,
         parameters=[*files, given],
         output="screen",
-        on_exit=fail_launch,
+        on_exit=after("the teleop node"),
     )
     return [teleop, driver(device, namespace)] if IfCondition(joy).evaluate(context) else [teleop]
 
@@ -61,8 +62,3 @@ def driver(device, namespace):
         parameters=[{"deadzone": 0.0 if wheel else 0.05}],
         output="screen",
     )
-
-
-def fail_launch(event, context):
-    if event.returncode and not context.is_shutdown:
-        raise RuntimeError("the teleop node failed; its message is above")

@@ -6,6 +6,7 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchDescription
+from vd_ros.nodes.launching import after
 
 
 def generate_launch_description():
@@ -34,11 +35,6 @@ def nodes(context):
         namespace=argument("namespace") or None,
         parameters=[given],
         output="screen",
-        on_exit=fail_with_node,
+        on_exit=after("the terrain node"),
     )
     return [terrain]
-
-
-def fail_with_node(event, context):
-    if event.returncode and not context.is_shutdown:
-        raise RuntimeError("the terrain node failed; its message is above")

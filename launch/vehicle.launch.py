@@ -3,13 +3,14 @@
 from pathlib import Path
 
 from ament_index_python.packages import get_package_share_directory, get_packages_with_prefixes
-from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction
 from launch.conditions import IfCondition
 from launch.substitutions import LaunchConfiguration, TextSubstitution
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchDescription
+from vd_ros.nodes.launching import after
 
 # Each is a parameter of the node. All default to empty, which leaves that parameter alone.
 PARAMETERS = {
@@ -88,7 +89,7 @@ def nodes(context):
         namespace=namespace,
         parameters=files + ([given] if given else []),
         output="screen",
-        on_exit=end_launch,
+        on_exit=after("the vehicle node", end_launch=True),
     )
     simulated = is_on("use_sim_time") or is_on("publish_clock") or is_on("lockstep")
     return [vehicle, viewer(namespace, simulated)] if is_on("rviz") else [vehicle]
@@ -105,11 +106,3 @@ def viewer(namespace, use_sim_time):
         parameters=[{"use_sim_time": use_sim_time}],
         arguments=["-d", str(config)],
     )
-
-
-def end_launch(event, context):
-    if context.is_shutdown:
-        return None
-    if event.returncode:  # only an exception gives `ros2 launch` a failing exit code
-        raise RuntimeError("the vehicle node failed; its message is above")
-    return Shutdown(reason="the vehicle node has finished")

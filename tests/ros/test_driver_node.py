@@ -60,6 +60,34 @@ def test_a_latched_path_in_another_frame_and_then_an_empty_one(ros):
     assert odometry[-1].pose.pose.position.x < 50 and launch.stop() == 0
 
 
+def test_the_map_from_before_a_jump_back_is_forgotten(ros):
+    from ackermann_msgs.msg import AckermannDriveStamped
+    from geometry_msgs.msg import PoseStamped, TransformStamped
+    from nav_msgs.msg import Odometry, Path
+    from tf2_ros import TransformBroadcaster
+
+    ros.start("ros2", "run", "vd_ros", "driver_node", "--ros-args", "-p", "vehicle:=sedan")
+    commands = ros.listen(AckermannDriveStamped, "ackermann_cmd")
+    paths, odometries = ros.publisher(Path, "path"), ros.publisher(Odometry, "odom")
+    broadcaster = TransformBroadcaster(ros.node)
+    path, now, link = Path(), Odometry(), TransformStamped(child_frame_id="odom")
+    path.header.frame_id, link.header.frame_id, now.header.frame_id = "map", "map", "odom"
+    path.poses = [PoseStamped(), PoseStamped()]
+    path.poses[1].pose.position.x, now.twist.twist.linear.x = 500.0, 5.0
+
+    def tick():
+        stamp = link.header.stamp = now.header.stamp
+        carry, stamp.nanosec = divmod(stamp.nanosec + 10**7, 10**9)
+        stamp.sec += carry
+        paths.publish(path)
+        broadcaster.sendTransform(link)
+        odometries.publish(now)
+
+    for second, left in (1000, 2.0), (5, -2.0):
+        now.header.stamp.sec, link.transform.translation.y = second, left
+        ros.until(lambda y=left: commands and commands[-1].drive.steering_angle * y < -0.05, tick)
+
+
 def test_a_bad_path_file_ends_the_launch_with_its_cause(ros):
     launch = ros.start("ros2", "launch", "vd_ros", "driver.launch.py", *QUICK, "path:=absent.csv")
     assert launch.wait() != 0 and "absent.csv: No such file" in launch.output

@@ -287,6 +287,16 @@ def test_bag_of_another_release_still_runs(recorded, tmp_path):
         replay(rewrite(tmp_path / "newer", source, change=with_setup(format_version=2)))
 
 
+def test_bag_of_another_release_runs_across_its_gaps(recorded, tmp_path):
+    def keep(topic, time):
+        return not 1.49 < time < 2.05
+
+    older = with_setup(release="0.0.1")
+    verdict, states = replay(rewrite(tmp_path / "b", recorded.bag.folder, change=older, keep=keep))
+    assert verdict.outcome == "what-if" and "another release" in str(verdict)
+    assert len(states) == len(recorded.states)
+
+
 def test_bag_never_runs_code(recorded, tmp_path, monkeypatch):
     (tmp_path / "stranger.py").write_text("class Chassis: pass")
     monkeypatch.syspath_prepend(tmp_path)

@@ -61,14 +61,14 @@ def section(description: str, kind: type[Section]) -> Any:
     return Field(default_factory=kind, description=description)
 
 
+def bounds_of(field: FieldInfo) -> list[Any]:
+    """The least and the greatest value of a parameter, as far as it has them."""
+    return [getattr(rule, n) for rule in field.metadata for n in ("ge", "le") if hasattr(rule, n)]
+
+
 def allowed(field: FieldInfo) -> str:
     """The values that a parameter takes, in words; empty where its type says it all."""
-    bounds = [
-        getattr(rule, name)
-        for rule in field.metadata
-        for name in ("ge", "le")
-        if hasattr(rule, name)
-    ]
+    bounds = bounds_of(field)
     if len(bounds) == 2:
         extra = field.json_schema_extra
         unit = extra.get("unit", "") if isinstance(extra, dict) else ""

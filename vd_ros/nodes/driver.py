@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable
-from functools import cache, partial
 from typing import Any
 
 from rclpy.node import Node
@@ -19,7 +18,8 @@ from vd_ros.runtime.parameters import OVERRIDE_PREFIX
 from vd_ros.runtime.path_driver import PATH, DriverParameters, PathDriver
 from vd_ros.runtime.setup import read_setup
 from vd_ros.topics.catalog import ACKERMANN, ODOMETRY, SETUP, Topic
-from vd_ros.topics.cdr import decode
+from vd_ros.topics.cdr import decode, stamp_of
+from vd_ros.topics.inputs import Transform
 
 _RELIABLE = QoSProfile(depth=1)
 
@@ -32,10 +32,8 @@ class DriverNode:
         overrides = {name.removeprefix(OVERRIDE_PREFIX): given.pop(name) for name in keys}
         parameters = validate(DriverParameters, given, "parameters")
         declare_checked(node, parameters)
-        transforms = cache(partial(Transforms, node))
-        self._driver = PathDriver(
-            parameters, overrides, lambda frame, odom: transforms(odom).lookup(frame, 0)
-        )
+        self._transforms: dict[str, Transforms] = {}  # by the odometry's frame
+        self._driver, self._stamp = PathDriver(parameters, overrides, self._look_up), 0
         self._arrived, self._path_qos = False, _RELIABLE
         self._commands = node.create_publisher(message_class(ACKERMANN), ACKERMANN.name, 1)
         self._subscribe(ODOMETRY, self._answer, NEWEST)
@@ -53,6 +51,9 @@ class DriverNode:
 
         kind = message_class(topic)
         return self._node.create_subscription(kind, topic.name, guarded, qos, raw=True)
+
+    def _look_up(self, frame: str, odom: str) -> Transform | None:
+        return self._transforms.setdefault(odom, Transforms(self._node, odom)).lookup(frame, 0)
 
     def _look_around(self) -> None:
         """Hear the path as it is published: latched, reliably or at best effort."""
@@ -86,6 +87,10 @@ class DriverNode:
             self._log.info(news, throttle_duration_sec=5.0)
 
     def _answer(self, odometry: bytes) -> None:
+        before, self._stamp = self._stamp, stamp_of(odometry)
+        if self._stamp < before:  # else the latest transform would stay one from before the jump
+            for transforms in self._transforms.values():
+                transforms.forget()
         if command := self._driver.answer(odometry):
             self._commands.publish(command)
         arrived = bool(self._driver.follower and self._driver.follower.finished)

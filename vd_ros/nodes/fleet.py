@@ -5,9 +5,9 @@ from functools import partial
 
 from rclpy.node import Node
 
+from vd_ros.nodes.conducting import conduct
 from vd_ros.nodes.crew import Crew, Worker
 from vd_ros.nodes.group import Group, prepare_members
-from vd_ros.nodes.main import conduct
 from vd_ros.nodes.parameters import declare_checked, given_parameters
 from vd_ros.nodes.running import live, named_node
 from vd_ros.runtime.fleet import load_fleet

@@ -1,37 +1,12 @@
-"""The `vehicle_node` executable, and the run that it shares with a fleet's."""
+"""The `vehicle_node` executable."""
 
 import sys
-from contextlib import ExitStack
 
-from rclpy.node import Node
-
-from vd_ros.errors import VdError
-from vd_ros.nodes.conductor import Conductor
+from vd_ros.nodes.conducting import conduct
 from vd_ros.nodes.crew import Crew
 from vd_ros.nodes.group import Group
-from vd_ros.nodes.running import live, on_stop_signals
-from vd_ros.nodes.services import offer_services
+from vd_ros.nodes.running import live
 from vd_ros.nodes.vehicle import VehicleNode
-from vd_ros.runtime.timing import Timing
-
-
-def conduct(node: Node, timing: Timing, crew: Crew) -> None:
-    """Run the vehicles to their end, and close their bag however that comes."""
-    conductor = Conductor(node, timing, crew)
-    # From here a signal only asks: it never breaks into a step, or into closing the bag.
-    on_stop_signals(conductor.stop)
-    with ExitStack() as cleanup:
-        cleanup.callback(crew.local.close)
-        cleanup.callback(conductor.close)
-        try:
-            offer_services(node, conductor)
-            conductor.open()
-            while not conductor.finished:
-                conductor.spin_once()
-            conductor.finish()
-        except VdError as error:
-            conductor.report_failure(str(error))
-            raise
 
 
 def _work(node: VehicleNode) -> None:

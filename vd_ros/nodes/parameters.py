@@ -10,7 +10,7 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, HistoryPolicy, ReliabilityPolicy
 
 from vd_ros.errors import InputError
-from vd_ros.files.schema import Section, allowed, parameters
+from vd_ros.files.schema import Section, allowed, bounds_of, parameters
 from vd_ros.runtime.parameters import Parameters, read_parameters
 
 _FROM_LAUNCH = "launch."  # vehicle.launch.py passes its arguments so, and they win
@@ -73,7 +73,7 @@ def _descriptor(field: FieldInfo, value: Any) -> ParameterDescriptor:
         read_only=True,
         dynamic_typing=value is None,
     )
-    bounds = [getattr(rule, n) for rule in field.metadata for n in ("ge", "le") if hasattr(rule, n)]
+    bounds = bounds_of(field)
     if bounds and field.annotation is int:
         descriptor.integer_range = [IntegerRange(from_value=bounds[0], to_value=bounds[1])]
     elif bounds:

@@ -109,6 +109,8 @@ class Replay:
             changed = ["terrain"]
         if changed:
             verdict.what_if = f"another {' and '.join(changed)}".replace("_", " ")
+        elif recording.missing and recorded.release != VERSION:
+            verdict.what_if = "across its gaps, as another release's checkpoints cannot be restored"
         elif self._restore(recording, setup):
             self._play = ExactReplay(recording, self.runtime, verdict).run
             return
