@@ -11,8 +11,7 @@ from pytest import approx
 
 from vd_ros.simulation import CommandTable
 
-FIRST = int(os.environ.get("VD_FIRST_CASE", 0))
-CASES = range(FIRST, FIRST + int(os.environ.get("VD_CASES", 100)))
+CASES = range(int(os.environ.get("VD_CASES", 100)))
 
 
 def drive(sim, commands):
@@ -116,3 +115,21 @@ def test_abuse(seed):
     for _, command in commands:
         state = sim.advance(0.1, command, case.contacts(sim))
         assert np.hypot(state.vx, state.vy) < 120
+
+
+def test_the_cases_are_rough_enough():
+    missing = {"spin", "flight", "rollover", "beyond"}
+    for seed in range(100):
+        case = Case(seed)
+        sim = case.simulation()
+        trace = drive(sim, case.commands(DRIVING))
+        seen = {
+            "spin": abs(trace.vy) > abs(trace.vx) + 3,
+            "flight": (trace.wheels.load.sum(axis=1) == 0) & (sim.model == "3d"),
+            "rollover": trace.rolled_over,
+            "beyond": trace.beyond_model,
+        }
+        missing -= {name for name, when in seen.items() if when.any()}
+        if not missing:
+            break
+    assert not missing
