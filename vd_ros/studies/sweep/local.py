@@ -33,6 +33,8 @@ def run_locally(
         yield from _share(plan, [row for row in rows if row not in scouts], pool)
     finally:
         for worker in pool:
+            worker.pipe.close()  # so that they all end at once
+        for worker in pool:
             worker.stop()
 
 

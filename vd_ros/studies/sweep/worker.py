@@ -3,6 +3,7 @@
 It is not from `multiprocessing`, which allows none under a Dask worker.
 """
 
+import gc
 import signal
 import subprocess
 import sys
@@ -92,6 +93,7 @@ def serve(descriptor: int) -> None:
         # Left unhandled, the alarm ends the process even where a model hangs in C.
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
         event.register("numba:compiler_lock", _Compiling())
+        gc.freeze()  # else every full collection, and the exit, walks all of numba
         while True:
             row = pipe.recv()
             signal.setitimer(signal.ITIMER_REAL, time_limit or 0)
