@@ -52,7 +52,7 @@ def test_a_file_is_replaced_only_when_forced(vd):
         ("--cog-to-front 2.4", "cog_to_front is 2.4; allowed: 0.36 to 2.04 m"),
         ("--power 150", "power is 150; allowed: 1964 to"),
         ("--drive awd", "front, rear, all"),
-        ("--out . --force", "directory"),
+        ("--out . --force", "is a folder"),
     ],
 )
 def test_bad_input_is_explained(vd, more, words):
