@@ -101,7 +101,7 @@ class Multibody(Wheeled):
                     )
         return modes
 
-    def level_posture(self, inputs: ChassisInput, motion: Motion) -> Floats:
+    def guess_posture(self, inputs: ChassisInput, motion: Motion) -> Floats:
         """Each axle follows its own ground: a wheel in the air would leave the search blind."""
         wheels, to_world = self.layout.wheels, np.array(body_rotation(motion))
         places = [(motion.x, motion.y) + to_world[:2] @ (w.x, w.y, 0.0) for w in wheels]

@@ -89,7 +89,7 @@ class Planar(Wheeled):
             for name, k, c in zip(names, stiffness, damping, strict=True)
         ]
 
-    def level_posture(self, inputs: ChassisInput, motion: Motion) -> Floats:
+    def guess_posture(self, inputs: ChassisInput, motion: Motion) -> Floats:
         return np.zeros(3)
 
     def set_body(

@@ -16,8 +16,8 @@ from vd_ros.physics.tires.carcass import DIRECT_SPEED, RETARDATION
 from vd_ros.physics.tires.law import rolling_freely
 from vd_ros.records import Floats
 
-MAX_START_SLIP = 0.3
-MAX_TURN = 0.05  # rad
+MAX_START_SLIP = 0.3  # a steady state with more is a slide, and no way to start
+MAX_TURN = 0.05  # rad of roll or pitch, in one round of the search
 
 
 class Wheeled(CompiledChassis):
@@ -26,7 +26,7 @@ class Wheeled(CompiledChassis):
     gear: RunningGear
 
     @abstractmethod
-    def level_posture(self, inputs: ChassisInput, motion: Motion) -> Floats:
+    def guess_posture(self, inputs: ChassisInput, motion: Motion) -> Floats:
         """A first guess at the coordinates that the springs hold."""
 
     @abstractmethod
@@ -68,7 +68,7 @@ class Wheeled(CompiledChassis):
             rate = bench.evaluate()
             return np.concatenate([self.imbalance(rate, inputs, motion)[:-1], rate[rolling]])
 
-        posture = _newton(on_springs, self.level_posture(inputs, motion))[0]
+        posture = _newton(on_springs, self.guess_posture(inputs, motion))[0]
         if motion.vx == 0.0:
             # Loads and holding forces depend on each other, but weakly.
             couple, yaw_inertia = 0.0, self.layout.laden.inertia[2, 2]

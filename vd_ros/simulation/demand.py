@@ -123,7 +123,7 @@ def _column_demands(
         pack_demand(by_gear.view(np.uint8).data, index * DEMAND.itemsize, *numbers)
     # As plain words, since numpy copies records field by field.
     words = by_gear.view(np.int64).reshape(len(kinds), -1)
-    demands = words.take(list(map(kinds.__getitem__, rows.gears)), axis=0).view(DEMAND)[:, 0]
+    demands = words.take([kinds[gear] for gear in rows.gears], axis=0).view(DEMAND)[:, 0]
     demands["first_step"] = steps + np.ceil(times / step - 0.5)
 
     times = times + steps * step

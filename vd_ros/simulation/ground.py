@@ -126,6 +126,7 @@ def find_ground(
 def _follow_road(state: GroundState, sag: float, rising: float, inputs: ChassisInput) -> None:
     """A mass on a spring with this static `sag`, over a road that accelerates upward by `rising`.
 
+    lift'' + 2 ζ ω lift' + ω² lift = -rising, with ω² = g / sag, by implicit Euler.
     It flies or bottoms out over a long crest or dip at 1 g, but takes a small edge at any speed.
     """
     h, stiffness = inputs.step, GRAVITY / sag

@@ -97,19 +97,26 @@ def sample_stretch(
     The tangent at an edge would stand far above or below the ground at the ends of a long way,
     and throw the wheel. So this plane is the chord, which meets those before and after it.
     """
+    x, y, _, radius, _ = wheel
+    start = _center_height(base, land, wheel, (-0.5 * way[0], -0.5 * way[1]), trail, out)
+    end = _center_height(base, land, wheel, (0.5 * way[0], 0.5 * way[1]), trail, out)
+    sample(base, land, wheel, trail, out)
+    if out.ground and not math.isnan(end - start):
+        # Across the way it keeps the slope of the middle.
+        lacking = end - start - out.slope_x * way[0] - out.slope_y * way[1]
+        tilt = lacking / (way[0] ** 2 + way[1] ** 2)
+        slope_x, slope_y = out.slope_x + tilt * way[0], out.slope_y + tilt * way[1]
+        _lay_under((x, y, 0.5 * (start + end)), radius, slope_x, slope_y, out)
+
+
+@compiled
+def _center_height(
+    base: Base, land: Land, wheel: Wheel, shift: tuple[float, float], trail: Trail, out: Plane
+) -> float:
+    """Of the wheel, moved by `shift`. NaN over a hole."""
     x, y, heading, radius, width = wheel
-    mean = rise = 0.0
-    whole = True
-    for share in (-0.5, 0.5, 0.0):
-        place = (x + share * way[0], y + share * way[1], heading, radius, width)
-        sample(base, land, place, trail, out)
-        center_z = out.z + radius * normal(out)[2]
-        mean, rise = mean + abs(share) * center_z, rise + 2.0 * share * center_z
-        whole = whole and out.ground
-    if whole:
-        lacking = (rise - out.slope_x * way[0] - out.slope_y * way[1]) / (way[0] ** 2 + way[1] ** 2)
-        slope_x, slope_y = out.slope_x + lacking * way[0], out.slope_y + lacking * way[1]
-        _lay_under((x, y, mean), radius, slope_x, slope_y, out)
+    sample(base, land, (x + shift[0], y + shift[1], heading, radius, width), trail, out)
+    return out.z + radius * normal(out)[2] if out.ground else math.nan
 
 
 @compiled

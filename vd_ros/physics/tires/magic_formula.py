@@ -2,6 +2,7 @@
 
 Equations (4.E..) are from Pacejka, Tire and Vehicle Dynamics, 3rd edition, section 4.3.2. Where the
 book and TNO's solver differ, we follow the solver, as MFeval documents it, and say so.
+On a vehicle, a set with few terms takes the short form in `plain.py`.
 """
 
 import math
@@ -61,6 +62,7 @@ def magic_formula_forces(p: Formula, at: Point, cos_alpha: float) -> Forces:
     upright = y if p.version_5 or at.gamma == 0.0 else _lateral(p, at, 0.0)  # (4.E74)
     slip = over(x.K, y.K) * at.kappa
     trail, trail_wave = _trail(p, at, slip)
+    # C atan(B x - E (B x - atan(B x))) of each curve, which goes under its sine or cosine.
     of_x, of_y, of_upright, of_trail = angles(pure(x), pure(y), pure(upright), trail_wave)
     widest = SLIDING if p.on_vehicle else UNLIMITED
     if p.ellipse:

@@ -1,6 +1,6 @@
 """The Magic Formula for a set with few terms, such as the generic one: same forces, less work.
 
-With no camber, pressure or shift terms, and with C = 1.5 and weights of C = 1, the curves need
+With no camber, pressure or shift terms, and with C = 1.5 and weights of C = 1, the forces need
 only roots. The equation numbers are those in `magic_formula.py`.
 """
 
@@ -30,17 +30,20 @@ def is_plain(data: TireData) -> bool:
 @inlined
 def plain_forces(p: Formula, fz: float, kappa: float, alpha: float) -> Forces:
     """As `magic_formula_forces` on a vehicle, which gives the tangent of the slip angle."""
-    dfz = fz * p.per_fz0 - 1.0
-    Kx, Dx = fz * p.PKX1, fz * (p.PDX1 + p.PDX2 * dfz)
-    Ky = p.PKY1 * p.FNOMIN * sin_atan(2.0, fz, p.FNOMIN * p.PKY2)
-    Dy = fz * (p.PDY1 + p.PDY2 * dfz)
+    dfz = fz * p.per_fz0 - 1.0  # (4.E2a)
+    Dx, Kx = fz * (p.PDX1 + p.PDX2 * dfz), fz * p.PKX1  # (4.E13, 4.E15)
+    Dy = fz * (p.PDY1 + p.PDY2 * dfz)  # (4.E23)
+    Ky = p.PKY1 * p.FNOMIN * sin_atan(2.0, fz, p.FNOMIN * p.PKY2)  # (4.E25)
+    Bx, By = over(Kx, 1.5 * Dx), over(Ky, 1.5 * Dy)
     slip = over(Kx, Ky) * kappa
-    along, across = over(Kx, 1.5 * Dx) * kappa, bend(over(Ky, 1.5 * Dy) * alpha, p.bend)
-    on_trail = bend(p.QBZ1 * math.sqrt(alpha * alpha + slip * slip), p.QEZ1)
-    fx = Dx * _weighted_sine(along, p.RBX2 * kappa, p.RBX1 * alpha)
-    fy = Dy * _weighted_sine(across, p.RBY2 * alpha, p.RBY1 * kappa)
-    trail = (1.0 + dfz) * p.UNLOADED_RADIUS * p.QDZ1  # (4.E42)
-    mz = -trail * fy / math.sqrt((1.0 + on_trail * on_trail) * (1.0 + alpha * alpha))  # (4.E73)
+    equivalent = math.sqrt(alpha * alpha + slip * slip)  # (4.E77)
+    bent_x, bent_y = Bx * kappa, bend(By * alpha, p.bend)
+    bent_trail = bend(p.QBZ1 * equivalent, p.QEZ1)
+    fx = Dx * _weighted_sine(bent_x, p.RBX2 * kappa, p.RBX1 * alpha)  # (4.E50)
+    fy = Dy * _weighted_sine(bent_y, p.RBY2 * alpha, p.RBY1 * kappa)  # (4.E58)
+    Dt = (1.0 + dfz) * p.UNLOADED_RADIUS * p.QDZ1  # (4.E42)
+    # cos(atan(bent_trail)) cos(slip angle), under one root (4.E73).
+    mz = -Dt * fy / math.sqrt((1.0 + bent_trail * bent_trail) * (1.0 + alpha * alpha))
     return Forces(fx, fy, mz, Kx, Ky, Dx, Dy)
 
 
