@@ -231,3 +231,10 @@ def test_a_run_fails_if_the_model_left_its_range_between_two_samples(vd):
     options = "--model", "2d", "--terrain", "ground.yaml", "--start-speed", 30, "--rate", 1
     assert vd("run", "jump.yaml", *options, "--out", "result").code == 1
     assert json.loads(Path("result/summary.json").read_text())["figures"]["beyond_model"] == 1
+
+
+def test_a_step_that_cannot_run_names_its_file_unless_an_option_replaces_it(vd):
+    Path("coarse.yaml").write_text("commands: [{time_s: 0, speed_mps: 3}]\nduration: 1\nstep: 0.5")
+    refused = vd("run", "coarse.yaml")
+    assert refused.code == 2 and "coarse.yaml: step is 0.5" in refused.err
+    assert vd("run", "coarse.yaml", "--step", 0.01).code == 0

@@ -21,7 +21,7 @@ from vd_ros.runtime.events import Drive
 from vd_ros.runtime.runtime import Runtime
 from vd_ros.runtime.setup import Setup
 from vd_ros.runtime.trip import Trip
-from vd_ros.signals import MAX_DISTANCE, MAX_SPEED
+from vd_ros.signals import MAX_DISTANCE, MAX_SPEED, check_range
 from vd_ros.simulation.command_table import MAX_DURATION, CommandTable, read_commands
 from vd_ros.simulation.following import Pace, Route
 from vd_ros.simulation.stepping import MAX_STEP, MIN_STEP
@@ -81,7 +81,8 @@ class ScenarioFile(Section):
     overrides: dict[str, Any] = option("Vehicle parameters, by dotted key.", {})
     model: str = option("A built-in model. Default: the one that suits the vehicle.", "")
     solver: Literal["continuous", "discrete"] = option("How it is integrated.", "continuous")
-    step: float = param("Period of inputs and discrete logic.", "s", MIN_STEP, MAX_STEP, 0.001)
+    # Wider than a run allows, as an option may replace it.
+    step: float = param("Period of inputs and discrete logic.", "s", 1e-6, 1, 0.001)
     seed: int = param("Of all noise.", "", 0, 2**32 - 1, 0)
     terrain: Any = option("flat, grade:G, iso8608:C, a file, or the keys of one.", "flat")
     start: Start = section("Where the run begins, in equilibrium.", Start)
@@ -200,6 +201,8 @@ def build_scenario(
         table = CommandTable.from_table(sources.table, vehicle)
     else:
         table = CommandTable.from_entries(file.commands, vehicle, f"{path}: commands")
+    if changes.step is None:
+        check_range(f"{path}: step", file.step, MIN_STEP, MAX_STEP)
     setup = {
         "vehicle": vehicle,
         "terrain": sources.terrain,
