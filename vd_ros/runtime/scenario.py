@@ -21,7 +21,7 @@ from vd_ros.runtime.events import Drive
 from vd_ros.runtime.runtime import Runtime
 from vd_ros.runtime.setup import Setup
 from vd_ros.runtime.trip import Trip
-from vd_ros.signals import MAX_DISTANCE, MAX_SPEED, check_range
+from vd_ros.signals import MAX_DISTANCE, MAX_SPEED
 from vd_ros.simulation.command_table import MAX_DURATION, CommandTable, read_commands
 from vd_ros.simulation.following import Pace, Route
 from vd_ros.simulation.stepping import MAX_STEP, MIN_STEP
@@ -201,8 +201,8 @@ def build_scenario(
         table = CommandTable.from_table(sources.table, vehicle)
     else:
         table = CommandTable.from_entries(file.commands, vehicle, f"{path}: commands")
-    if changes.step is None:
-        check_range(f"{path}: step", file.step, MIN_STEP, MAX_STEP)
+    if changes.step is None and not MIN_STEP <= file.step <= MAX_STEP:
+        raise InputError(f"{path}: step is {file.step:g}; allowed: {MIN_STEP:g} to {MAX_STEP:g} s")
     setup = {
         "vehicle": vehicle,
         "terrain": sources.terrain,
